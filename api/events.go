@@ -1,0 +1,36 @@
+package api
+
+import "time"
+
+// WatchPath is the websocket that streams an artifact's events as JSON text
+// messages. Its query takes artifact and, to resume, since. The first message
+// is EventConnected, whose Seq is where the stream starts.
+const WatchPath = Prefix + "watch"
+
+// EventType says what changed.
+type EventType string
+
+// The types of event.
+const (
+	// EventConnected opens a stream. It is not in the log.
+	EventConnected EventType = "connected"
+	EventVersion   EventType = "version"
+	// EventDeleted is an artifact's last event.
+	EventDeleted EventType = "deleted"
+)
+
+// Event names what changed in an artifact, and carries no content.
+type Event struct {
+	Type     EventType `json:"type"`
+	Seq      int64     `json:"seq" doc:"Counts from 1 in each artifact, with no gaps."`
+	Artifact string    `json:"artifact"`
+	Version  int       `json:"version,omitempty"`
+	Time     time.Time `json:"time,omitzero"`
+}
+
+// ListEventsInput selects the events after a sequence number.
+type ListEventsInput struct {
+	Target
+	Since int64 `json:"since,omitempty" minimum:"0"`
+	Limit int   `json:"limit,omitempty" minimum:"0" maximum:"1000" doc:"100 if unset."`
+}

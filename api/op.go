@@ -1,0 +1,110 @@
+// Package api is the table of operations. Each is declared once, with its
+// typed input and output and the access that it needs; HTTP, OpenAPI, the Go
+// client and the viewer are views of it.
+//
+// Over HTTP an operation is POST Prefix+Name with its input as JSON. A failure
+// is a Failure with the status of its code.
+package api
+
+import (
+	"io"
+
+	"github.com/offprint-dev/offprint/artifact"
+)
+
+// Level grows whenever a client could need something that an older server lacks.
+const Level = 1
+
+// Prefix is the path that the operations are served under.
+const Prefix = "/api/v1/"
+
+// UploadType is the content type of an Upload's request: the input as one
+// line of JSON, then the raw bytes.
+const UploadType = "application/vnd.offprint.upload"
+
+// Access is who may call an operation, before any artifact is considered.
+type Access int
+
+// The levels of access.
+const (
+	SignedIn Access = iota
+	Anyone
+	Admin
+)
+
+// Spec is what every view of the table needs to know about an operation.
+type Spec struct {
+	Name    string
+	Summary string
+	Access  Access
+	// Role is needed on the artifact that the input's Target names.
+	Role        artifact.Role
+	Write       bool
+	Destructive bool
+	// Consent is the kind of action that an agent must ask its person about first.
+	Consent string
+}
+
+// Op is an operation that takes In and gives Out.
+type Op[In, Out any] struct{ Spec }
+
+var table []Spec
+
+func declare[In, Out any](spec Spec) Op[In, Out] {
+	table = append(table, spec)
+	return Op[In, Out]{spec}
+}
+
+// Table lists every operation.
+func Table() []Spec { return table }
+
+// Target, embedded in an input, names the artifact that the operation acts on.
+type Target struct {
+	Artifact string `json:"artifact" doc:"The artifact's id."`
+}
+
+// ArtifactID returns the target.
+func (t Target) ArtifactID() string { return t.Artifact }
+
+// Upload, embedded in an input, carries the bytes that follow its JSON.
+type Upload struct {
+	Body   io.Reader `json:"-"`
+	Length int64     `json:"-"`
+}
+
+// Stream returns the upload, so that transports can find it in any input.
+func (u *Upload) Stream() *Upload { return u }
+
+// Download is the output of an operation that answers with bytes. The caller closes Body.
+type Download struct {
+	Body   io.ReadCloser
+	Length int64
+}
+
+// None is the input or output of an operation that has none.
+type None struct{}
+
+// Paging, embedded in an input, selects a page of a list.
+type Paging struct {
+	Cursor string `json:"cursor,omitempty" doc:"The next_cursor of the page before."`
+	Limit  int    `json:"limit,omitempty" minimum:"0" maximum:"1000" doc:"100 if unset."`
+}
+
+// Size is the number of items to return.
+func (p Paging) Size() int {
+	if p.Limit <= 0 {
+		return 100
+	}
+	return min(p.Limit, 1000)
+}
+
+// List is one page of a list.
+type List[T any] struct {
+	Items      []T    `json:"items"`
+	NextCursor string `json:"next_cursor" doc:"Empty on the last page."`
+}
+
+// Failure is the body of every failed call.
+type Failure struct {
+	Error *artifact.Error `json:"error"`
+}
