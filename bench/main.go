@@ -1,0 +1,131 @@
+// Command bench measures Offprint against its targets, each beside a floor
+// taken in the same run, and prints a Markdown table.
+//
+//	go run ./bench [flags] [suite...]
+//
+// It builds publisher from the working tree, talks only to servers that it
+// starts on loopback, and removes all that it wrote.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// suite is a group of rows that share their set-up.
+type suite struct {
+	name  string
+	needs []need
+	run   func(context.Context, *lab) ([]row, error)
+}
+
+func suites() []suite {
+	return []suite{
+		{"publish", []need{program("nginx"), program("tar"), program("curl"), program("sync")}, publishSuite},
+		{"serve", []need{program("nginx"), program("wrk")}, serveSuite},
+		{"watch", []need{procFS}, watchSuite},
+		{"memory", []need{procFS}, memorySuite},
+	}
+}
+
+// options are the flags.
+type options struct {
+	rounds, watchers, commits int
+	load, timeout             time.Duration
+	seed                      uint64
+	scratch, publisher        string
+}
+
+func main() {
+	log.SetFlags(0)
+	var o options
+	// The system's temporary folder may be in memory, where fsync is free.
+	cache, _ := os.UserCacheDir()
+	flag.IntVar(&o.rounds, "rounds", 7, "rounds to take each median from")
+	flag.DurationVar(&o.load, "load", 2*time.Second, "length of each run of wrk, in whole seconds")
+	flag.IntVar(&o.watchers, "watchers", 10_000, "sockets that watch one artifact")
+	flag.IntVar(&o.commits, "commits", 100, "commits that they are sent")
+	flag.DurationVar(&o.timeout, "timeout", 10*time.Minute, "time after which a suite is given up")
+	flag.Uint64Var(&o.seed, "seed", 0, "seed of the sites (default: a new one)")
+	flag.StringVar(&o.scratch, "dir", cache, "`folder` to work under, on the disk to be measured")
+	flag.StringVar(&o.publisher, "publisher", "", "`binary` to measure (default: build the working tree)")
+	flag.Usage = func() {
+		log.Print("Usage: go run ./bench [flags] [suite...]\n\nSuites (default: all):")
+		for _, s := range suites() {
+			log.Print("  ", s.name)
+		}
+		log.Print("\nFlags:")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	chosen, err := choose(flag.Args())
+	if err == nil && (min(o.rounds, o.watchers, o.commits) < 1 || o.load < time.Second) {
+		err = errors.New("-rounds, -watchers and -commits are at least 1, and -load at least 1s")
+	}
+	if err != nil {
+		log.Print(err)
+		flag.Usage()
+		os.Exit(2)
+	}
+	if o.seed == 0 {
+		o.seed = rand.Uint64()
+	}
+	if err := run(o, chosen); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func choose(names []string) (chosen []suite, err error) {
+	all := suites()
+	if len(names) == 0 {
+		return all, nil
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(all, func(s suite) bool { return s.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no suite %q (flags go before suites)", name)
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}
+
+// run prints the rows that could be measured, and returns why the others could not.
+func run(o options, chosen []suite) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	l, err := newLab(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(l.root)
+
+	var rows []row
+	var failures []error
+	for _, s := range chosen {
+		log.Printf("Measuring %s", s.name)
+		measured, err := l.measure(ctx, s)
+		rows = append(rows, measured...)
+		if ctx.Err() != nil {
+			return errors.New("interrupted")
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s was not measured: %w", s.name, err))
+		}
+	}
+	fmt.Print(table(rows))
+	fmt.Printf("\n%s/%s, %d cores, %s; medians of %d rounds; seed %d.\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), strings.Replace(runtime.Version(), "go", "Go ", 1), o.rounds, o.seed)
+	return errors.Join(failures...)
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/offprint-dev/offprint/api"
+)
+
+// publishSuite times a first publish and an edit of each site.
+func publishSuite(ctx context.Context, l *lab) ([]row, error) {
+	floor, err := l.startNginx(ctx)
+	if err != nil {
+		return nil, err
+	}
+	server, err := l.startOffprint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var firsts, edits []row
+	for _, target := range []struct {
+		shape
+		first, edit float64
+	}{{one, 1.5, 1.5}, {mid, 2.7, 1.7}, {full, 2.9, 0.7}} {
+		var floors, first, edit []time.Duration
+		for round := range 1 + l.rounds {
+			times, err := publishRound(ctx, l, floor, server, target.shape, round)
+			if err != nil {
+				return nil, err
+			}
+			if round > 0 { // the first only warms both servers
+				floors, first, edit = append(floors, times.floor), append(first, times.first), append(edit, times.edit)
+			}
+		}
+		firsts = append(firsts, timeRow("First publish, "+target.name, first, floors, target.first))
+		edits = append(edits, timeRow("One file edited, "+target.name, edit, floors, target.edit))
+	}
+	return append(firsts, edits...), nil
+}
+
+type publishTimes struct{ floor, first, edit time.Duration }
+
+func publishRound(ctx context.Context, l *lab, floor *nginx, server *offprint, of shape, round int) (times publishTimes, err error) {
+	s, err := l.sites.make(l.dir, of)
+	if err != nil {
+		return times, err
+	}
+	defer os.RemoveAll(s.dir)
+	// Otherwise the server's fsync could be left waiting for what the benchmark itself wrote.
+	if _, err := output(exec.CommandContext(ctx, "sync")); err != nil {
+		return times, err
+	}
+	original := maps.Clone(s.digests)
+	var created, updated api.Published
+	err = inTurn(round, func() (err error) {
+		times.floor, err = floor.upload(ctx, s)
+		return err
+	}, func() (err error) {
+		created, times.first, err = server.publish(ctx, s, api.Created)
+		return err
+	})
+	if err != nil {
+		return times, err
+	}
+	if err := l.sites.edit(s); err != nil {
+		return times, err
+	}
+	if updated, times.edit, err = server.publish(ctx, s, api.Updated); err != nil {
+		return times, err
+	}
+	return times, errors.Join(server.verify(ctx, created, original), server.verify(ctx, updated, s.digests))
+}

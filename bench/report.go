@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+// row is one measurement and its target.
+type row struct {
+	name, measured, floor, ratio, target string
+	met                                  bool
+}
+
+// timeRow is met if the median time is at most limit times the floor's.
+func timeRow(name string, times, floors []time.Duration, limit float64) row {
+	ours, floor := milliseconds(median(times)), milliseconds(median(floors))
+	return row{
+		name: name, measured: fmt.Sprintf("%.1f ms", ours), floor: fmt.Sprintf("%.1f ms", floor),
+		ratio: fmt.Sprintf("%.2fx", ours/floor), target: fmt.Sprintf("at most %gx", limit), met: ours/floor <= limit,
+	}
+}
+
+// rateRow is met if the median rate is at least limit times the floor's.
+func rateRow(name string, rates, floors []float64, limit float64) row {
+	ours, floor := median(rates), median(floors)
+	return row{
+		name: name, measured: fmt.Sprintf("%.0f req/s", ours), floor: fmt.Sprintf("%.0f req/s", floor),
+		ratio: fmt.Sprintf("%.2fx", ours/floor), target: fmt.Sprintf("at least %gx", limit), met: ours/floor >= limit,
+	}
+}
+
+// limitRow has no floor: it is met if the value is under limit.
+func limitRow(name string, value, limit float64, unit string) row {
+	return row{name: name, measured: fmt.Sprintf("%.1f %s", value, unit), target: fmt.Sprintf("under %g %s", limit, unit), met: value < limit}
+}
+
+func table(rows []row) string {
+	var b strings.Builder
+	b.WriteString("| Measure | Offprint | Floor | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|\n")
+	for _, r := range rows {
+		met := "**no**"
+		if r.met {
+			met = "yes"
+		}
+		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n", r.name, r.measured, r.floor, r.ratio, r.target, met)
+	}
+	return b.String()
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func median[T cmp.Ordered](samples []T) T { return percentile(samples, 50) }
+
+// percentile is the least sample that p percent of them do not exceed.
+func percentile[T cmp.Ordered](samples []T, p int) T {
+	rank := int(math.Ceil(float64(p*len(samples)) / 100))
+	return slices.Sorted(slices.Values(samples))[rank-1]
+}
+
+// inTurn runs both, with the other one first in every second round, so that neither gains from its place.
+func inTurn(round int, a, b func() error) error {
+	if round%2 == 1 {
+		a, b = b, a
+	}
+	if err := a(); err != nil {
+		return err
+	}
+	return b()
+}
