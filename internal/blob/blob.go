@@ -1,0 +1,28 @@
+// Package blob stores immutable objects by name. It knows nothing of what is in them.
+package blob
+
+import (
+	"context"
+	"io"
+	"iter"
+	"time"
+)
+
+// Store is a place for objects. A missing object is reported as fs.ErrNotExist.
+type Store interface {
+	// Put stores exactly size bytes under a new name. When it returns nil the
+	// object is durable; if r fails, nothing is left.
+	Put(ctx context.Context, name string, r io.Reader, size int64) error
+	// Open reads length bytes from offset. The reader ends early if the object does.
+	Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error)
+	// Delete removes an object, if it is there.
+	Delete(ctx context.Context, name string) error
+	List(ctx context.Context) iter.Seq2[Object, error]
+}
+
+// Object describes one stored object.
+type Object struct {
+	Name     string
+	Size     int64
+	Modified time.Time
+}

@@ -1,0 +1,151 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	partialSuffix = ".part"
+	// No upload is still running after this long without a write.
+	partialLifetime = time.Hour
+	chunkSize       = 256 << 10
+)
+
+// Disk is a Store in one folder.
+type Disk struct {
+	dir    string
+	chunks sync.Pool
+}
+
+// OpenDisk makes the folder if need be, and clears away what crashed uploads left in it.
+func OpenDisk(dir string) (*Disk, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := syncFolder(filepath.Dir(dir)); err != nil {
+		return nil, err
+	}
+	d := &Disk{dir: dir, chunks: sync.Pool{New: func() any { return new([chunkSize]byte) }}}
+	partials, err := fs.Glob(os.DirFS(dir), "*"+partialSuffix)
+	for _, name := range partials {
+		if info, err := os.Stat(d.path(name)); err == nil && time.Since(info.ModTime()) > partialLifetime {
+			_ = os.Remove(d.path(name)) // the next start tries again
+		}
+	}
+	return d, err
+}
+
+func (d *Disk) path(name string) string { return filepath.Join(d.dir, filepath.Base(name)) }
+
+// Put implements Store.
+func (d *Disk) Put(_ context.Context, name string, r io.Reader, size int64) error {
+	partial := d.path(name) + partialSuffix
+	f, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err = d.fill(f, r, size); err == nil {
+		err = f.Sync()
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		err = os.Rename(partial, d.path(name))
+	}
+	if err != nil {
+		_ = os.Remove(partial) // OpenDisk is the backstop
+		return err
+	}
+	return syncFolder(d.dir)
+}
+
+func (d *Disk) fill(f *os.File, r io.Reader, size int64) error {
+	chunk, _ := d.chunks.Get().(*[chunkSize]byte)
+	defer d.chunks.Put(chunk)
+	var flushed int64
+	for written := int64(0); written < size; {
+		n, err := io.ReadFull(r, chunk[:min(chunkSize, size-written)])
+		if errors.Is(err, io.EOF) {
+			err = fmt.Errorf("got %d of %d bytes: %w", written, size, io.ErrUnexpectedEOF)
+		}
+		if err != nil {
+			return err
+		}
+		if _, err := f.Write(chunk[:n]); err != nil {
+			return err
+		}
+		if written += int64(n); written-flushed >= 4*chunkSize {
+			startWriteback(f, flushed, written-flushed)
+			flushed = written
+		}
+	}
+	return nil
+}
+
+func syncFolder(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil // folders cannot be synced there
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return f.Sync()
+}
+
+// Open implements Store.
+func (d *Disk) Open(_ context.Context, name string, offset, length int64) (io.ReadCloser, error) {
+	f, err := os.Open(d.path(name))
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.NewSectionReader(f, offset, length), f}, nil
+}
+
+// Delete implements Store.
+func (d *Disk) Delete(_ context.Context, name string) error {
+	if err := os.Remove(d.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// List implements Store.
+func (d *Disk) List(context.Context) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
+		entries, err := os.ReadDir(d.dir)
+		if err != nil {
+			yield(Object{}, err)
+			return
+		}
+		for _, entry := range entries {
+			info, err := entry.Info()
+			if errors.Is(err, fs.ErrNotExist) || strings.HasSuffix(entry.Name(), partialSuffix) {
+				continue
+			}
+			if err != nil {
+				yield(Object{}, err)
+				return
+			}
+			if !yield(Object{entry.Name(), info.Size(), info.ModTime()}, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,135 @@
+// Package server puts the store, the operations and the HTTP surfaces together into one server.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/offprint-dev/offprint/internal/blob"
+	"github.com/offprint-dev/offprint/internal/packs"
+	"github.com/offprint-dev/offprint/internal/service"
+	"github.com/offprint-dev/offprint/internal/service/accounts"
+	"github.com/offprint-dev/offprint/internal/service/artifacts"
+	"github.com/offprint-dev/offprint/internal/store"
+	"github.com/offprint-dev/offprint/watch"
+)
+
+// Config describes a server.
+type Config struct {
+	// DataDir holds the packs, and the database if that is SQLite.
+	DataDir  string
+	Listener net.Listener
+	// PublicURL is where people reach the viewer. Empty means this machine only.
+	PublicURL     string
+	ContentDomain string
+	SingleHost    bool
+	AllowCDN      []string
+	// Database is a postgres:// URL. Empty means SQLite.
+	Database string
+	// OwnerName and OwnerToken become the first user, an administrator, and a token of theirs.
+	OwnerName  string
+	OwnerToken string
+	Log        *slog.Logger
+}
+
+// Server is ready to serve.
+type Server struct {
+	Core *service.Core
+
+	listener net.Listener
+	hub      *watch.Hub
+	url      string
+}
+
+// New opens the server's data, migrating it if need be. Serve closes it.
+func New(ctx context.Context, config Config) (_ *Server, err error) {
+	if config.Log == nil {
+		config.Log = slog.New(slog.DiscardHandler)
+	}
+	addresses, err := newSite(config)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
+		return nil, err
+	}
+	disk, err := blob.OpenDisk(filepath.Join(config.DataDir, "packs"))
+	if err != nil {
+		return nil, err
+	}
+	db, err := openStore(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, db.Close())
+		}
+	}()
+	s := &Server{listener: config.Listener, url: directURL(config.Listener)}
+	if config.PublicURL != "" {
+		s.url = addresses.URL("")
+	} else if addresses.Viewer, err = localViewer(ctx, db, config.Listener); err != nil {
+		return nil, err
+	}
+	if s.Core, err = service.New(ctx, db, packs.New(db, disk), addresses, config.Log); err != nil {
+		return nil, err
+	}
+	accounts.Register(s.Core)
+	artifacts.Register(s.Core)
+	if err := accounts.EnsureOwner(ctx, s.Core, config.OwnerName, config.OwnerToken); err != nil {
+		return nil, err
+	}
+	s.hub = watch.NewHub(db.Events)
+	db.Hooks = store.Hooks{Event: s.hub.Wake, AccessLost: s.hub.Recheck}
+	return s, nil
+}
+
+func openStore(ctx context.Context, config Config) (*store.Store, error) {
+	if config.Database != "" {
+		return store.OpenPostgres(ctx, config.Database)
+	}
+	return store.OpenSQLite(ctx, filepath.Join(config.DataDir, "offprint.db"))
+}
+
+// URL is where clients reach the API: the public URL, or else DirectURL.
+func (s *Server) URL() string { return s.url }
+
+// DirectURL reaches the API from this machine, past any proxy.
+func (s *Server) DirectURL() string { return directURL(s.listener) }
+
+const drainTime = 10 * time.Second
+
+// Serve answers requests until ctx ends, lets those under way finish, and closes the data.
+func (s *Server) Serve(ctx context.Context) error {
+	idle := &unusedConns{}
+	server := &http.Server{
+		Handler:           newRouter(s.Core, s.hub, s.listener),
+		ReadHeaderTimeout: 30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.Core.Log.Handler(), slog.LevelWarn),
+		ConnState:         idle.track,
+	}
+	server.RegisterOnShutdown(idle.close)
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(s.listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	defer cancel()
+	if server.Shutdown(drain) != nil {
+		err = errors.Join(err, server.Close())
+	}
+	s.hub.Close()
+	return errors.Join(err, s.Core.Store.Close())
+}

@@ -1,0 +1,41 @@
+// Package service runs the operations of package api: it says who is calling,
+// whether they may, and which handler answers. The handlers are in its
+// sub-packages, one for each area.
+package service
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+
+	"github.com/offprint-dev/offprint/internal/packs"
+	"github.com/offprint-dev/offprint/internal/site"
+	"github.com/offprint-dev/offprint/internal/store"
+)
+
+// Core is what every handler and every HTTP surface works with.
+type Core struct {
+	Store *store.Store
+	Blobs *packs.Packs
+	Site  *site.Site
+	Log   *slog.Logger
+
+	secret   []byte
+	handlers map[string]*Handler
+	schemas  *Schemas
+}
+
+// New returns a core with no operations yet.
+func New(ctx context.Context, s *store.Store, blobs *packs.Packs, addresses *site.Site, log *slog.Logger) (*Core, error) {
+	secret, err := s.Setting(ctx, "signing_key", rand.Text()+rand.Text())
+	if err != nil {
+		return nil, err
+	}
+	return &Core{
+		Store: s, Blobs: blobs, Site: addresses, Log: log,
+		secret: []byte(secret), handlers: map[string]*Handler{}, schemas: newSchemas(),
+	}, nil
+}
+
+// Secret is the server's signing key. Each use signs under a prefix of its own.
+func (c *Core) Secret() []byte { return c.secret }

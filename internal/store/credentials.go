@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/offprint-dev/offprint/artifact"
+)
+
+// ErrExists means that a credential's id or secret has been used before.
+var ErrExists = errors.New("already exists")
+
+// CredentialKind says how a credential is presented.
+type CredentialKind string
+
+// The kinds of credential.
+const (
+	KindToken  CredentialKind = "token"
+	KindSignIn CredentialKind = "signin"
+)
+
+// Credential is a token or a browser's sign-in that has not been revoked. Its id is Actor.Credential.
+type Credential struct {
+	Actor artifact.Actor
+	Kind  CredentialKind
+	Label string
+	// Expires is zero for never.
+	Expires time.Time
+}
+
+// credentialKey holds one of its two fields.
+type credentialKey struct {
+	id   string
+	hash artifact.Digest
+}
+
+const selectCredentials = `
+	SELECT c.id, u.id, u.name, u.admin, c.agent, c.kind, c.label, c.expires_at
+	FROM credentials c JOIN users u ON u.id = c.user_id
+	WHERE c.revoked_at IS NULL`
+
+func scanCredential(rows *sql.Rows) (c Credential, err error) {
+	a := &c.Actor
+	err = rows.Scan(&a.Credential, &a.User.ID, &a.User.Name, &a.Admin, &a.Agent, &c.Kind, &c.Label, timeColumn{&c.Expires})
+	return c, err
+}
+
+// Credential finds a credential by id.
+func (s *Store) Credential(ctx context.Context, id string) (Credential, error) {
+	return s.credentials.Get(ctx, credentialKey{id: id}, func(ctx context.Context) (Credential, error) {
+		return one(ctx, s.reader, scanCredential, selectCredentials+` AND c.id = $1`, id)
+	})
+}
+
+// CredentialBySecret finds the credential that a secret belongs to.
+func (s *Store) CredentialBySecret(ctx context.Context, secret string) (Credential, error) {
+	key := credentialKey{hash: hashSecret(secret)}
+	return s.credentials.Get(ctx, key, func(ctx context.Context) (Credential, error) {
+		hash := key.hash
+		return one(ctx, s.reader, scanCredential, selectCredentials+` AND c.hash = $1`, hash[:])
+	})
+}
+
+// hashSecret needs no salt or stretching, since secrets are long and random.
+func hashSecret(secret string) artifact.Digest { return artifact.Sum([]byte(secret)) }
+
+// AddCredential stores a credential under the hash of its secret, or gives ErrExists.
+func (s *Store) AddCredential(ctx context.Context, c Credential, secret string) error {
+	hash := hashSecret(secret)
+	return s.write(ctx, func(ctx context.Context, tx *tx) error {
+		added, err := exec(ctx, tx, `
+			INSERT INTO credentials (id, user_id, kind, hash, label, agent, created_at, expires_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
+			c.Actor.Credential, c.Actor.User.ID, string(c.Kind), hash[:], c.Label, c.Actor.Agent, micros(now()), micros(c.Expires))
+		if err == nil && added == 0 {
+			return ErrExists
+		}
+		return err
+	})
+}
+
+// RevokeCredential ends a credential at once.
+func (s *Store) RevokeCredential(ctx context.Context, id string) error {
+	return s.write(ctx, func(ctx context.Context, tx *tx) error {
+		tx.afterCommit(func() {
+			s.credentials.Clear()
+			s.Hooks.AccessLost()
+		})
+		_, err := exec(ctx, tx, `UPDATE credentials SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL`, id, micros(now()))
+		return err
+	})
+}

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/offprint-dev/offprint/api"
+)
+
+// appendEvent numbers and logs an event, in the transaction that makes its
+// change. Counting on the artifact's row locks it, so one artifact's events
+// commit in order. It gives ErrNotFound for a deleted artifact.
+func (s *Store) appendEvent(ctx context.Context, tx *tx, e *api.Event) (err error) {
+	e.Time = now()
+	e.Seq, err = one(ctx, tx, scanValue[int64],
+		`UPDATE artifacts SET seq = seq + 1 WHERE id = $1 AND deleted_at IS NULL RETURNING seq`, e.Artifact)
+	if err != nil {
+		return err
+	}
+	body, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	tx.afterCommit(func() {
+		s.artifacts.Forget(e.Artifact)
+		s.Hooks.Event(e.Artifact)
+	})
+	_, err = exec(ctx, tx, `INSERT INTO events (artifact_id, seq, body) VALUES ($1, $2, $3)`, e.Artifact, e.Seq, string(body))
+	return err
+}
+
+// Events returns up to limit of an artifact's events after since, in order.
+func (s *Store) Events(ctx context.Context, id string, since int64, limit int) ([]api.Event, error) {
+	scan := func(rows *sql.Rows) (e api.Event, err error) {
+		body, err := scanValue[[]byte](rows)
+		if err == nil {
+			err = json.Unmarshal(body, &e)
+		}
+		return e, err
+	}
+	return all(ctx, s.reader, scan, `SELECT body FROM events WHERE artifact_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`, id, since, limit)
+}

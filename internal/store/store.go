@@ -1,0 +1,105 @@
+// Package store keeps everything but file contents in SQL, with one set of
+// queries for SQLite and Postgres. What every request needs (credentials,
+// artifacts, manifests) is answered from memory, and forgotten by the write
+// that changes it.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
+	_ "modernc.org/sqlite"             // registers "sqlite"
+
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/cache"
+)
+
+// ErrNotFound means that no live row matched.
+var ErrNotFound = errors.New("not found")
+
+// Hooks are called after a commit, before its caller hears of it. They must not block.
+type Hooks struct {
+	// Event says that an artifact's log grew.
+	Event func(id string)
+	// AccessLost says that someone may no longer be allowed what they were.
+	AccessLost func()
+}
+
+// Store is a database.
+type Store struct {
+	// Hooks is set before the store is shared.
+	Hooks Hooks
+
+	db      *sql.DB
+	reader  *statements
+	batcher *batcher // nil on Postgres, which takes concurrent writers
+
+	artifacts   *cache.Cache[string, artifact.Artifact]
+	snapshots   *cache.Cache[versionKey, *Snapshot]
+	credentials *cache.Cache[credentialKey, Credential]
+}
+
+// OpenSQLite opens the database in a file, making it if need be.
+func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	pragmas := url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)"}}
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas.Encode()}
+	return open(ctx, "sqlite", dsn.String(), 5)
+}
+
+// OpenPostgres connects to the database at a postgres:// URL.
+func OpenPostgres(ctx context.Context, dsn string) (*Store, error) { return open(ctx, "pgx", dsn, 16) }
+
+func open(ctx context.Context, driver, dsn string, connections int) (*Store, error) {
+	db, err := sql.Open(driver, dsn)
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	s := &Store{
+		Hooks:       Hooks{Event: func(string) {}, AccessLost: func() {}},
+		db:          db,
+		reader:      &statements{on: db},
+		artifacts:   cache.New[string, artifact.Artifact](10_000, nil),
+		snapshots:   cache.New[versionKey](16*artifact.MiB, (*Snapshot).weight),
+		credentials: cache.New[credentialKey, Credential](20_000, nil),
+	}
+	sqlite := driver == "sqlite"
+	if err = migrate(ctx, db, sqlite); err == nil && sqlite {
+		s.batcher, err = startBatcher(ctx, db)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open the database: %w", err), db.Close())
+	}
+	return s, nil
+}
+
+// Close waits for writes under way, and closes the database.
+func (s *Store) Close() error {
+	if s.batcher != nil {
+		s.batcher.stop()
+	}
+	return s.db.Close()
+}
+
+// Setting returns a named value, which the first caller's proposal settles for good.
+func (s *Store) Setting(ctx context.Context, name, proposal string) (value string, err error) {
+	err = s.write(ctx, func(ctx context.Context, tx *tx) error {
+		if _, err := exec(ctx, tx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, proposal); err != nil {
+			return err
+		}
+		value, err = one(ctx, tx, scanValue[string], `SELECT value FROM settings WHERE name = $1`, name)
+		return err
+	})
+	return value, err
+}

@@ -1,0 +1,169 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// tx is a write under way.
+type tx struct {
+	querier
+	after []func()
+}
+
+// afterCommit runs fn once the transaction is over, before the writer's caller hears of it.
+// It also runs if the commit's outcome is unknown, so it may only forget and wake.
+func (t *tx) afterCommit(fn func()) { t.after = append(t.after, fn) }
+
+func (t *tx) finish() {
+	for _, fn := range t.after {
+		fn()
+	}
+}
+
+type writeFunc func(ctx context.Context, tx *tx) error
+
+// write is the only way to change the database. It runs fn atomically, and returns nil once that is durable.
+func (s *Store) write(ctx context.Context, fn writeFunc) error {
+	if s.batcher != nil {
+		return s.batcher.write(ctx, fn)
+	}
+	sqlTx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // after a commit there is nothing to undo
+	t := &tx{querier: sqlTx}
+	if err := fn(ctx, t); err != nil {
+		return err
+	}
+	defer t.finish()
+	return sqlTx.Commit()
+}
+
+// batcher is SQLite's one writer. Writes that queue up behind a commit share
+// the next one, and so its fsync; a savepoint keeps each atomic on its own.
+type batcher struct {
+	conn    *sql.Conn
+	sql     *statements
+	jobs    chan *job
+	quit    chan struct{}
+	stopped chan struct{}
+}
+
+type job struct {
+	fn   writeFunc
+	tx   tx
+	err  error
+	done chan struct{}
+}
+
+const maxBatch = 128
+
+func startBatcher(ctx context.Context, db *sql.DB) (*batcher, error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b := &batcher{conn: conn, sql: &statements{on: conn}, jobs: make(chan *job), quit: make(chan struct{}), stopped: make(chan struct{})}
+	// One caller's leaving must not interrupt the others' transaction.
+	go b.run(context.WithoutCancel(ctx))
+	return b, nil
+}
+
+func (b *batcher) stop() {
+	close(b.quit)
+	<-b.stopped
+}
+
+func (b *batcher) write(ctx context.Context, fn writeFunc) error {
+	j := &job{fn: fn, tx: tx{querier: b.sql}, done: make(chan struct{})}
+	select {
+	case b.jobs <- j:
+		<-j.done
+		return j.err
+	case <-b.quit:
+		return sql.ErrConnDone
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (b *batcher) run(ctx context.Context) {
+	defer close(b.stopped)
+	defer b.conn.Close()
+	defer b.sql.close()
+	for {
+		select {
+		case first := <-b.jobs:
+			batch := b.gather(first)
+			err := b.commit(ctx, batch)
+			for _, j := range batch {
+				if err != nil {
+					j.err = err
+				}
+				j.tx.finish()
+				close(j.done)
+			}
+		case <-b.quit:
+			return
+		}
+	}
+}
+
+func (b *batcher) gather(first *job) []*job {
+	batch := []*job{first}
+	for len(batch) < maxBatch {
+		select {
+		case j := <-b.jobs:
+			batch = append(batch, j)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+// commit returns an error only if the whole batch failed.
+func (b *batcher) commit(ctx context.Context, batch []*job) (err error) {
+	if err := b.do(ctx, "BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = b.do(ctx, "ROLLBACK") // SQLite may have done so itself
+		}
+	}()
+	for _, j := range batch {
+		if err := b.do(ctx, "SAVEPOINT job"); err != nil {
+			return err
+		}
+		if j.err = j.call(ctx); j.err != nil {
+			j.tx.after = nil
+			// This fails if the job's error (a full disk, say) ended the whole transaction.
+			if err := b.do(ctx, "ROLLBACK TO job"); err != nil {
+				return errors.New(j.err.Error())
+			}
+		}
+		if err := b.do(ctx, "RELEASE job"); err != nil {
+			return err
+		}
+	}
+	return b.do(ctx, "COMMIT")
+}
+
+func (b *batcher) do(ctx context.Context, statement string) error {
+	_, err := b.sql.ExecContext(ctx, statement)
+	return err
+}
+
+func (j *job) call(ctx context.Context) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("a write panicked: %v", p)
+		}
+	}()
+	return j.fn(ctx, &j.tx)
+}
