@@ -1,0 +1,89 @@
+// The frame may open no window and go to no other site. So a link to one of the
+// version's own files opens in place, and any other goes to the viewer to confirm.
+
+import { blocked } from "./runtime-blocked";
+import { mayDownload, root, send } from "./runtime-bridge";
+import { rebase } from "./runtime-rebase";
+
+const OUTSIDE = /^(https?|mailto|tel):/;
+
+function isOutside(url: string): boolean {
+  return OUTSIDE.test(url) && !url.startsWith(root);
+}
+
+function resolve(url: string): string {
+  try {
+    return new URL(rebase(url), document.baseURI).href;
+  } catch {
+    return "";
+  }
+}
+
+function open(url: string): void {
+  if (isOutside(url)) send({ type: "link", url });
+  else if (url.startsWith(root)) location.assign(url);
+}
+
+function onClick(event: MouseEvent): void {
+  const link = event
+    .composedPath()
+    .find((node): node is Element => node instanceof Element && node.matches(":any-link"));
+  if (!link || event.defaultPrevented || event.button > 1) return;
+  const href = link.getAttribute("href") ?? link.getAttribute("xlink:href") ?? "";
+  const url = resolve(href);
+  if (link.hasAttribute("download") && !isOutside(url)) {
+    if (mayDownload) return;
+    event.preventDefault();
+    blocked(link.getAttribute("download") || url, "download");
+    return;
+  }
+  const target = link.getAttribute("target") ?? document.querySelector("base")?.target ?? "";
+  const staysInPage = /^(_self)?$/i.test(target) || document.getElementsByName(target).length > 0;
+  if (isOutside(url) || (url.startsWith(root) && (!staysInPage || rebase(href) !== href))) {
+    event.preventDefault();
+    open(url);
+  }
+}
+
+type NavigateEvent = Event & { destination: { url: string }; sourceElement?: Element | null };
+
+export function handleLinks(): void {
+  for (const type of ["click", "auxclick"] as const) {
+    // Added while the event is on its way down, so as to come after the page's own
+    // listeners at whichever node it stops: they may want to handle the link themselves.
+    addEventListener(type, (event) => afterListeners(event, onClick), true);
+  }
+
+  // A link that is in no document, as scripts make for downloads, sends the window no event.
+  const click = HTMLElement.prototype.click;
+  HTMLAnchorElement.prototype.click = function (this: HTMLAnchorElement) {
+    if (!this.isConnected) this.addEventListener("click", onClick, { once: true });
+    click.call(this);
+  };
+
+  window.open = (url) => {
+    if (url) open(resolve(String(url)));
+    return null;
+  };
+
+  // The viewer would refuse this anyway, but leave an error where the page was.
+  const navigation: EventTarget | undefined = Reflect.get(window, "navigation");
+  navigation?.addEventListener("navigate", (event) => {
+    const { destination, sourceElement } = event as NavigateEvent;
+    if (!isOutside(destination.url)) return;
+    event.preventDefault();
+    if (sourceElement?.matches("form, button, input")) blocked(destination.url, "form-action");
+    else open(destination.url);
+  });
+}
+
+function afterListeners(event: MouseEvent, run: (event: MouseEvent) => void): void {
+  const done = new AbortController();
+  setTimeout(() => done.abort());
+  for (const node of event.composedPath()) {
+    const last = (seen: Event) => {
+      if (seen === event && (node === window || event.cancelBubble)) run(event);
+    };
+    node.addEventListener(event.type, last, { signal: done.signal });
+  }
+}
