@@ -1,0 +1,159 @@
+package testbin
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+)
+
+// timeout turns a hang into a failure that names the command.
+const timeout = 2 * time.Minute
+
+// Home is one user's machine: an Offprint home, a working folder and an environment.
+type Home struct {
+	// Dir is $OFFPRINT_HOME, and Work the folder that commands run in.
+	Dir, Work string
+	Env       []string
+
+	t    testing.TB
+	bins Binaries
+}
+
+// NewHome makes an empty home, whose server is stopped when the test ends.
+func NewHome(t testing.TB, bins Binaries) *Home {
+	t.Helper()
+	h := &Home{Dir: filepath.Join(t.TempDir(), "home"), Work: t.TempDir(), t: t, bins: bins}
+	h.Env = append(Environ(), "OFFPRINT_HOME="+h.Dir)
+	t.Cleanup(func() { h.OK("stop") })
+	return h
+}
+
+// Environ is this process's environment without what would point a command at
+// the developer's own home, server or browser.
+func Environ() []string {
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		name, _, _ := strings.Cut(v, "=")
+		return slices.Contains([]string{"OFFPRINT_HOME", "OFFPRINT_SERVER", "OFFPRINT_TOKEN"}, name)
+	})
+	return append(env, "BROWSER=false")
+}
+
+// With returns the same home with more variables, each NAME=value.
+func (h *Home) With(env ...string) *Home {
+	other := *h
+	other.Env = slices.Concat(h.Env, env)
+	return &other
+}
+
+// Write writes a file in the working folder, making its folders.
+func (h *Home) Write(name, content string) {
+	h.t.Helper()
+	path := filepath.Join(h.Work, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		h.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+// Read returns a file of the working folder.
+func (h *Home) Read(name string) string {
+	h.t.Helper()
+	b, err := os.ReadFile(filepath.Join(h.Work, name))
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	return string(b)
+}
+
+// Command prepares one of the commands, "publisher" or "designsync".
+func (h *Home) Command(name string, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	h.t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, h.bins.Path(name), args...)
+	cmd.Dir, cmd.Env = h.Work, h.Env
+	// A server that kept the command's pipes would otherwise hang the test.
+	cmd.WaitDelay = 10 * time.Second
+	return cmd
+}
+
+// Result is what a command did.
+type Result struct {
+	Stdout, Stderr string
+	Exit           int
+}
+
+// Run runs publisher to its end. It may be called from any goroutine.
+func (h *Home) Run(args ...string) Result {
+	h.t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := h.Command("publisher", args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() <= 0 {
+		h.t.Errorf("publisher %q: %v\n%s", args, err, &stderr)
+	}
+	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// OK runs publisher, which must succeed.
+func (h *Home) OK(args ...string) Result {
+	h.t.Helper()
+	r := h.Run(args...)
+	if r.Exit != 0 {
+		h.t.Fatalf("publisher %q: exit %d\n%s", args, r.Exit, r.Stderr)
+	}
+	return r
+}
+
+// JSON runs publisher with --json, which must succeed, and decodes its output into v.
+func (h *Home) JSON(v any, args ...string) {
+	h.t.Helper()
+	out := h.OK(append(slices.Clip(args), "--json")...).Stdout
+	if err := json.Unmarshal([]byte(out), v); err != nil {
+		h.t.Fatalf("publisher %q: %v in %q", args, err, out)
+	}
+}
+
+// Fails runs publisher with --json, which must exit as given, and returns the error that it wrote.
+func (h *Home) Fails(exit int, args ...string) *artifact.Error {
+	h.t.Helper()
+	r := h.Run(append(slices.Clip(args), "--json")...)
+	var failure api.Failure
+	if r.Exit != exit || json.Unmarshal([]byte(r.Stderr), &failure) != nil || failure.Error == nil {
+		h.t.Fatalf("publisher %q: want exit %d and a JSON error, got %+v", args, exit, r)
+	}
+	return failure.Error
+}
+
+// Published is the output of publish.
+type Published struct {
+	api.Published
+	UploadedBytes int64              `json:"uploaded_bytes"`
+	Warnings      []artifact.Warning `json:"warnings"`
+}
+
+// Publish runs publish, which must succeed.
+func (h *Home) Publish(args ...string) (p Published) {
+	h.t.Helper()
+	h.JSON(&p, append([]string{"publish"}, args...)...)
+	return p
+}
+
+// Token makes a token for the user whom the home signs in.
+func (h *Home) Token() string {
+	h.t.Helper()
+	var token api.NewToken
+	h.JSON(&token, "token", "create")
+	return token.Token
+}
