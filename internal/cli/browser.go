@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/shlex"
+
+	"github.com/offprint-dev/offprint/internal/daemon"
+	"github.com/offprint-dev/offprint/internal/server/viewer"
+)
+
+// launchWait tells an opener that fails from a browser that stays running.
+const launchWait = 2 * time.Second
+
+// Browse opens a sign-in link in the user's browser. If none opens, it prints the link.
+func (a *App) Browse(ctx context.Context, conn *Conn, link string) (opened bool) {
+	target := viewer.LaunchURL(conn.Client.URL(), link)
+	for _, command := range browserCommands(a.Getenv("BROWSER")) {
+		if launch(ctx, withURL(command, target)) {
+			return true
+		}
+	}
+	if !a.JSON {
+		a.Err.Linef("No browser opened. This link signs you in, once:")
+		a.Out.Linef("%s", link)
+	}
+	return false
+}
+
+// browserCommands reads $BROWSER: a program's path, or a list of command lines to try in turn.
+func browserCommands(setting string) (commands [][]string) {
+	if setting == "" {
+		return [][]string{systemOpener()}
+	}
+	if _, err := exec.LookPath(setting); err == nil {
+		return [][]string{{setting}}
+	}
+	for _, line := range filepath.SplitList(setting) {
+		if words, err := shlex.Split(line); err == nil && len(words) > 0 {
+			commands = append(commands, words)
+		}
+	}
+	return commands
+}
+
+func systemOpener() []string {
+	switch runtime.GOOS {
+	case "darwin":
+		return []string{"open"}
+	case "windows":
+		return []string{"rundll32", "url.dll,FileProtocolHandler"}
+	}
+	wsl, _ := exec.LookPath("wslview")
+	return []string{cmp.Or(wsl, "xdg-open")}
+}
+
+// withURL puts the URL in place of an argument that is %s, else at the end. It
+// is never spliced into a longer one, which might be a shell's script.
+func withURL(command []string, url string) []string {
+	if i := slices.Index(command, "%s"); i > 0 {
+		return slices.Replace(command, i, i+1, url)
+	}
+	return append(command, url)
+}
+
+func launch(ctx context.Context, command []string) bool {
+	// The link comes from the server, and an opener runs whatever it is handed.
+	if !slices.ContainsFunc(command, func(w string) bool { return strings.HasPrefix(w, "http://") || strings.HasPrefix(w, "https://") }) {
+		return false
+	}
+	cmd := exec.Command(command[0], command[1:]...)
+	daemon.Detach(cmd)
+	if cmd.Start() != nil {
+		return false
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	select {
+	case err := <-exited:
+		return err == nil
+	case <-ctx.Done():
+	case <-time.After(launchWait):
+	}
+	return true
+}

@@ -1,0 +1,60 @@
+package publisher
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/cli"
+	"github.com/offprint-dev/offprint/internal/cli/term"
+)
+
+func listCommand(app *cli.App) *cobra.Command {
+	var in api.ListArtifactsInput
+	scopes := []string{"mine", "shared", "all"}
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List artifacts, the last updated first",
+		Example: `  publisher list --search "q3 report"
+  publisher list --scope mine --limit 10 --json`,
+		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !slices.Contains(scopes, in.Scope) {
+				return cli.Usagef("unknown scope %q", in.Scope).WithHint("Give mine, shared or all.")
+			}
+			return runList(cmd.Context(), app, in)
+		},
+	}
+	cmd.Flags().StringVar(&in.Scope, "scope", "all", "whose artifacts: mine, shared (with you) or all")
+	cmd.Flags().StringVar(&in.Query, "search", "", "only those whose title or name holds these `WORDS`")
+	cli.PagingFlags(cmd, &in.Paging)
+	_ = cmd.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions(scopes, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func runList(ctx context.Context, app *cli.App, in api.ListArtifactsInput) error {
+	conn, err := app.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	list, err := cli.Collect(in.Paging, func(page api.Paging) (api.List[api.Listed], error) {
+		in.Paging = page
+		return client.Call(ctx, conn.Client, api.ListArtifacts, in)
+	})
+	if err != nil {
+		return err
+	}
+	table := &term.Table{Header: []string{"ID", "TITLE", "NAME", "VERSION", "AUDIENCE", "UPDATED"}, Flexible: "TITLE"}
+	return cli.PrintList(app, list, table, func(a api.Listed) []string {
+		row := []string{a.ID, a.Title, a.Name, strconv.Itoa(a.Version), a.Audience, app.Out.Time(a.Updated)}
+		if !app.Out.IsTerminal { // too wide for a table
+			row = append(row, a.URL)
+		}
+		return row
+	}, "No artifacts found.")
+}

@@ -1,0 +1,87 @@
+package publisher
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/internal/cli"
+	"github.com/offprint-dev/offprint/publish"
+)
+
+type publishOptions struct {
+	publish.Options
+	url                 string
+	base                cli.Version
+	watch, open, dryRun bool
+}
+
+func publishCommand(app *cli.App) *cobra.Command {
+	var o publishOptions
+	cmd := &cobra.Command{
+		Use:   "publish PATH",
+		Short: "Publish a file or a folder",
+		Long: `Publish an HTML or Markdown file with what it embeds, or a whole folder.
+
+The same path updates the same artifact. If someone else has published since,
+the update is refused: merge their work with "publisher pull".`,
+		Example: `  publisher publish report.md --open --watch
+  publisher publish dist --name docs-site --exclude '*.map'
+  publisher publish page.html --file data.csv --file img/logo.svg=brand/logo.svg`,
+		Args: cli.Args,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := cli.NotEmpty(cmd, "url", "name", "root"); err != nil {
+				return err
+			}
+			o.Path, o.Base = args[0], int(o.base)
+			return runPublish(cmd.Context(), app, o)
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringArrayVar(&o.Files, "file", nil, "also send `SRC`, or SRC under another path as PUBLISHED=SRC (repeatable)")
+	f.StringVar(&o.Root, "root", "", "find the sources of --file in `DIR`")
+	f.StringArrayVar(&o.Exclude, "exclude", nil, "leave out what matches `GLOB` (repeatable)")
+	f.StringVar(&o.Title, "title", "", "the `TITLE` (default: the page's own)")
+	f.StringVar(&o.url, "url", "", "update the artifact `REF`")
+	f.StringVar(&o.Name, "name", "", "create or update your artifact named `SLUG`; needs no remembered state")
+	f.Var(&o.base, "base", "the version that this one was made from (default: the remembered one)")
+	f.BoolVar(&o.Force, "force", false, "publish even over a version that you have not seen")
+	f.BoolVar(&o.New, "new", false, "make a new artifact, even if this path has one")
+	f.BoolVar(&o.Vendor, "vendor", false, "download the page's remote scripts, styles and images into the version")
+	f.BoolVar(&o.watch, "watch", false, "publish again after each save")
+	f.BoolVar(&o.open, "open", false, "open the page in your browser")
+	f.BoolVar(&o.dryRun, "dry-run", false, "say what would happen, and send no file")
+	for _, pair := range [][]string{{"url", "name"}, {"new", "url"}, {"new", "name"}, {"new", "base"}} {
+		cmd.MarkFlagsMutuallyExclusive(pair...)
+	}
+	_ = cmd.MarkFlagDirname("root")
+	_ = cmd.RegisterFlagCompletionFunc("url", app.CompleteRef)
+	return cmd
+}
+
+func runPublish(ctx context.Context, app *cli.App, o publishOptions) (err error) {
+	if o.WorkDir, err = os.Getwd(); err != nil {
+		return err
+	}
+	if o.url != "" {
+		ref, err := app.Resolve(ctx, o.url)
+		if err != nil {
+			return err
+		}
+		o.Artifact = ref.Artifact
+	}
+	if o.Bases, err = app.Bases(); err != nil {
+		return err
+	}
+	if o.watch {
+		return (&sender{app: app, o: o}).watch(ctx)
+	}
+	plan, err := publish.NewPlan(ctx, o.Options)
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	return (&sender{app: app, o: o}).send(ctx, plan)
+}

@@ -1,0 +1,28 @@
+// Package publisher holds the subcommands of publisher, one a file.
+package publisher
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/internal/cli"
+)
+
+// New returns the root command.
+func New(app *cli.App) *cobra.Command {
+	root := app.Root(&cobra.Command{
+		Use:   "publisher",
+		Short: "Publish a local HTML or Markdown file as a private, versioned page",
+		Long: `Publish a local HTML or Markdown file as a private, versioned page.
+
+REF is an artifact's URL, its id, its --name, or the path that it was published from.
+With no server configured, one starts in the background on this machine.`,
+		Example: `  publisher publish report.md --open
+  publisher diff report.md
+  publisher list --json`,
+	})
+	cli.Section(root, "Publish", publishCommand(app), pullCommand(app), rollbackCommand(app), deleteCommand(app))
+	cli.Section(root, "Read", openCommand(app), showCommand(app), listCommand(app),
+		versionsCommand(app), diffCommand(app), watchCommand(app))
+	cli.Section(root, "Server", serveCommand(app), stopCommand(app), tokenCommand(app), userCommand(app))
+	return root
+}

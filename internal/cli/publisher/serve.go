@@ -1,0 +1,45 @@
+package publisher
+
+import (
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/internal/cli"
+	"github.com/offprint-dev/offprint/internal/daemon"
+	"github.com/offprint-dev/offprint/internal/server"
+)
+
+func serveCommand(app *cli.App) *cobra.Command {
+	var o daemon.Options
+	var config server.Config
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run this home's server in the foreground",
+		Long: `Run this home's server in the foreground, taking over from one in the background.
+
+Other commands with the same $OFFPRINT_HOME use it as its owner.`,
+		Example: `  publisher serve
+  publisher serve --listen 127.0.0.1:8080 --public-url https://pages.example.com --content-domain content.example.net`,
+		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cli.NotEmpty(cmd, "listen", "public-url", "content-domain", "database"); err != nil {
+				return err
+			}
+			if _, _, err := net.SplitHostPort(o.Listen); o.Listen != "" && err != nil {
+				return cli.Usagef("%q is not an address to listen on", o.Listen).WithHint("Give it as HOST:PORT, such as 127.0.0.1:8080.")
+			}
+			return app.Serve(cmd.Context(), o, config)
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&o.Listen, "listen", "", "the `HOST:PORT` to listen on; port 0 picks one (default: loopback, on this home's usual port)")
+	f.StringVar(&config.PublicURL, "public-url", "", "the `URL` at which people reach the server")
+	f.StringVar(&config.ContentDomain, "content-domain", "", "a wildcard `DOMAIN` that gives each artifact its own origin")
+	f.BoolVar(&config.SingleHost, "single-host", false, "serve content on the viewer's host, in a stricter sandbox")
+	f.StringSliceVar(&config.AllowCDN, "allow-cdn", nil, "let pages load from `HOST` (repeatable)")
+	f.StringVar(&config.Database, "database", "", "a postgres:// `URL` (default: SQLite in the home)")
+	cmd.MarkFlagsMutuallyExclusive("content-domain", "single-host")
+	return cmd
+}

@@ -1,0 +1,57 @@
+package publisher
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/cli"
+	"github.com/offprint-dev/offprint/internal/cli/term"
+)
+
+func showCommand(app *cli.App) *cobra.Command {
+	var version cli.Version
+	cmd := &cobra.Command{
+		Use:   "show REF",
+		Short: "Describe an artifact",
+		Example: `  publisher show report.md
+  publisher show docs-site --version 2 --json`,
+		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runShow(cmd.Context(), app, args[0], int(version))
+		},
+	}
+	cmd.Flags().Var(&version, "version", "the version (default: the latest)")
+	return cmd
+}
+
+func runShow(ctx context.Context, app *cli.App, refText string, version int) error {
+	ref, err := app.Resolve(ctx, refText)
+	if err != nil {
+		return err
+	}
+	a, err := client.Call(ctx, ref.Client, api.GetArtifact, api.VersionInput{Target: ref.Target, Version: cmp.Or(version, ref.Version)})
+	if err != nil {
+		return err
+	}
+	return app.Print(a, func(out *term.Writer) {
+		out.Linef("%s", term.Bold.Of(a.Title))
+		field(out, "URL", term.Cyan.Of(a.URL))
+		field(out, "ID", a.ID)
+		if a.Name != "" {
+			field(out, "Name", a.Name)
+		}
+		field(out, "Audience", describeAudience(a.Audience))
+		field(out, "Owner", a.Owner.Name)
+		field(out, "Version", fmt.Sprintf("%d of %d, by %s", a.Version, a.Head, a.Actor))
+		field(out, "Updated", out.Time(a.Updated))
+		field(out, "Page", cmp.Or(a.Entry, "(a generated index)"))
+		field(out, "Files", fmt.Sprintf("%d (%s)", a.Files, artifact.FormatSize(a.Size)))
+		field(out, "Content", a.ContentURL)
+	})
+}

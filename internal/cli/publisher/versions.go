@@ -1,0 +1,49 @@
+package publisher
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/cli"
+	"github.com/offprint-dev/offprint/internal/cli/term"
+)
+
+func versionsCommand(app *cli.App) *cobra.Command {
+	var paging api.Paging
+	cmd := &cobra.Command{
+		Use:     "versions REF",
+		Short:   "List an artifact's versions, the newest first",
+		Example: "  publisher versions report.md --limit 5",
+		Args:    cli.Args, ValidArgsFunction: app.CompleteArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runVersions(cmd.Context(), app, args[0], paging)
+		},
+	}
+	cli.PagingFlags(cmd, &paging)
+	return cmd
+}
+
+func runVersions(ctx context.Context, app *cli.App, refText string, paging api.Paging) error {
+	ref, err := app.Resolve(ctx, refText)
+	if err != nil {
+		return err
+	}
+	list, err := cli.Collect(paging, func(page api.Paging) (api.List[artifact.Version], error) {
+		return client.Call(ctx, ref.Client, api.ListVersions, api.ListVersionsInput{Target: ref.Target, Paging: page})
+	})
+	if err != nil {
+		return err
+	}
+	table := &term.Table{Header: []string{"VERSION", "TITLE", "FILES", "SIZE", "BY", "PUBLISHED", "NOTE"}, Flexible: "TITLE"}
+	return cli.PrintList(app, list, table, func(v artifact.Version) []string {
+		return []string{
+			strconv.Itoa(v.Number), v.Title, strconv.Itoa(v.Files), artifact.FormatSize(v.Size),
+			v.Actor.String(), app.Out.Time(v.Created), v.Note,
+		}
+	}, "No versions found.")
+}

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/site"
+)
+
+// Ref is an artifact that a user named, and the server that has it.
+type Ref struct {
+	*Conn
+	api.Target
+	// Version is the one that a URL fixed, or 0.
+	Version int
+	// Page is the sub-page and heading that a URL went on to, percent-encoded.
+	Page, Fragment string
+}
+
+// Resolve finds the artifact that text names: by its URL, a path that it was
+// published from or pulled into, its id, or its owner's name for it.
+func (a *App) Resolve(ctx context.Context, text string) (*Ref, error) {
+	if strings.Contains(text, "://") {
+		return a.resolveURL(ctx, text)
+	}
+	conn, err := a.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id, err := conn.identify(ctx, text)
+	return &Ref{Conn: conn, Target: api.Target{Artifact: id}}, err
+}
+
+func (c *Conn) identify(ctx context.Context, text string) (string, error) {
+	if id, ok := c.Bases().Lookup(text); ok {
+		return id, nil
+	}
+	if artifact.IsID(text) {
+		// Sixteen letters may also be a name.
+		if _, err := c.describe(ctx, text); !artifact.Is(err, artifact.CodeNotFound) {
+			return text, err
+		}
+	}
+	if artifact.CheckName(text) == nil {
+		named, err := client.Call(ctx, c.Client, api.ListArtifacts, api.ListArtifactsInput{Name: text})
+		if err != nil {
+			return "", err
+		}
+		if len(named.Items) > 0 {
+			return named.Items[0].ID, nil
+		}
+	}
+	if _, err := os.Lstat(text); err == nil {
+		return "", artifact.Errorf(artifact.CodeNotFound, "%q has not been published to %s", text, c.Client.URL()).
+			WithHint("Publish it, or give the artifact's URL or id; `publisher list` shows them.")
+	}
+	return "", artifact.Errorf(artifact.CodeNotFound, "artifact %q not found", text).
+		WithHint("Give a URL, an id, a name or a published path; `publisher list` shows what you can open.")
+}
+
+func (c *Conn) describe(ctx context.Context, id string) (api.Artifact, error) {
+	return client.Call(ctx, c.Client, api.GetArtifact, api.VersionInput{Target: api.Target{Artifact: id}})
+}
+
+// resolveURL only reads the URL. No request goes to it, so no credential can.
+func (a *App) resolveURL(ctx context.Context, text string) (*Ref, error) {
+	u, err := url.Parse(strings.TrimSpace(text))
+	ref, ok := &Ref{}, false
+	if err == nil {
+		ok = ref.parse(u)
+	}
+	if !ok {
+		return nil, Usagef("%q is not an artifact's URL", text).WithHint("Give the URL that publish printed; it holds %sID.", site.ArtifactPath)
+	}
+	if ref.Conn, err = a.Connect(ctx); err != nil {
+		return nil, err
+	}
+	if sameOrigin(u.String(), ref.Client.URL()) || ref.Local != nil && isAddressOf(ref.Local, u.String()) {
+		return ref, nil
+	}
+
+	// The server may know itself by the URL's name all the same.
+	known, err := ref.describe(ctx, ref.Artifact)
+	switch {
+	case err != nil && !artifact.Is(err, artifact.CodeNotFound):
+		return nil, err
+	case err == nil && isOn(u, known):
+		return ref, nil
+	case err != nil && isContentHost(u):
+		return nil, artifact.Errorf(artifact.CodeNotFound, "%s has no artifact at %s", ref.Client.URL(), text).
+			WithHint("If it is on another server, set %s and %s for that one.", ServerVariable, TokenVariable)
+	}
+	return nil, artifact.Errorf(artifact.CodeUnauthorized, "not signed in to %s, where that URL is; your server is %s", u.Host, ref.Client.URL()).
+		WithHint("Set %s to that server, and %s to a token of yours there.", ServerVariable, TokenVariable)
+}
+
+// parse reads a viewer, content or sign-in URL.
+func (r *Ref) parse(u *url.URL) (ok bool) {
+	if u.Scheme != "http" && u.Scheme != "https" {
+		return false
+	}
+	if u.Path == site.SignInPath && !isContentHost(u) {
+		next, err := url.Parse(u.Query().Get("next"))
+		return err == nil && strings.HasPrefix(next.Path, site.ArtifactPath) && r.parse(u.ResolveReference(next))
+	}
+	r.Fragment = u.EscapedFragment()
+	path := u.EscapedPath()
+	if isContentHost(u) {
+		r.Artifact, r.Version, ok = site.ParseLabel(firstLabel(u))
+		r.Page = strings.TrimPrefix(path, "/")
+		// A viewer's own host name may look like an id too.
+		if !strings.HasPrefix(path, site.ArtifactPath) {
+			return ok
+		}
+	}
+	if rest, found := strings.CutPrefix(path, site.ContentPath); found {
+		label, page, _ := strings.Cut(rest, "/")
+		r.Artifact, r.Version, ok = site.ParseLabel(label)
+		r.Page = page
+		return ok
+	}
+	_, rest, _ := strings.Cut(path, site.ArtifactPath)
+	id, page, _ := strings.Cut(rest, "/")
+	if !artifact.IsID(id) {
+		return ok
+	}
+	var version Version
+	if u.Query().Has("v") && version.Set(u.Query().Get("v")) != nil {
+		return false
+	}
+	r.Artifact, r.Version, r.Page = id, int(version), page
+	return true
+}
+
+func firstLabel(u *url.URL) string {
+	label, _, _ := strings.Cut(site.Hostname(u.Host), ".")
+	return label
+}
+
+func isContentHost(u *url.URL) bool {
+	_, _, ok := site.ParseLabel(firstLabel(u))
+	return ok
+}
+
+// isOn reports whether u is on the viewer's or the content's host of a.
+func isOn(u *url.URL, a api.Artifact) bool {
+	// Names under .localhost are a server's own whatever its port, which may have changed since the link was made.
+	name := func(u *url.URL) string {
+		host := site.Hostname(u.Host)
+		if isContentHost(u) {
+			host = strings.TrimPrefix(host, firstLabel(u))
+		}
+		if strings.HasSuffix(host, ".localhost") {
+			return host
+		}
+		return host + ":" + u.Port()
+	}
+	for _, known := range []string{a.URL, a.ContentURL} {
+		if k, err := url.Parse(known); err == nil && name(k) == name(u) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+)
+
+// Usagef makes the error for a wrong command line. Without a hint of its own it gets the command's usage.
+func Usagef(format string, args ...any) *artifact.Error {
+	return artifact.Errorf(artifact.CodeUsage, format, args...)
+}
+
+// Args checks a command's arguments against its usage line: in "diff REF [A [B]]" one is required and three are allowed.
+func Args(cmd *cobra.Command, args []string) error {
+	names := strings.Fields(cmd.Use)[1:]
+	if len(args) > len(names) {
+		return Usagef("unexpected argument %q", args[len(names)])
+	}
+	if len(args) < len(names) && !strings.HasPrefix(names[len(args)], "[") {
+		return Usagef("%s is missing", names[len(args)])
+	}
+	for i, arg := range args {
+		// An unset shell variable must not come to mean the working folder.
+		if arg == "" {
+			return Usagef("%s is empty", strings.Trim(names[i], "[]"))
+		}
+	}
+	return nil
+}
+
+// NotEmpty refuses any of the flags that is given an empty value, which would otherwise pass for not given.
+func NotEmpty(cmd *cobra.Command, flags ...string) error {
+	for _, name := range flags {
+		if f := cmd.Flags().Lookup(name); f.Changed && f.Value.String() == "" {
+			return Usagef("--%s is empty", name)
+		}
+	}
+	return nil
+}
+
+func unknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := Usagef("unknown command %q for %s", args[0], cmd.CommandPath())
+	cmd.SuggestionsMinimumDistance = 2
+	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+		return err.WithHint("Did you mean `%s %s`?", cmd.CommandPath(), similar[0])
+	}
+	return err.WithHint("Run `%s --help` for the list of commands.", cmd.CommandPath())
+}
+
+func missingCommand(cmd *cobra.Command) error {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			names = append(names, sub.Name())
+		}
+	}
+	return Usagef("%s needs a command", cmd.CommandPath()).WithHint("Give one of: %s.", strings.Join(names, ", "))
+}
+
+// Version is a version's number on a command line, written 3 or v3. Zero means not given.
+type Version int
+
+// Set parses text, as a flag's value.
+func (v *Version) Set(text string) error {
+	n, err := strconv.ParseInt(strings.TrimPrefix(text, "v"), 10, 32)
+	if err != nil || n < 1 {
+		return Usagef("%q is not a version; versions count from 1", text)
+	}
+	*v = Version(n)
+	return nil
+}
+
+func (v *Version) String() string { return strconv.Itoa(int(*v)) }
+
+// Type names the value in help.
+func (*Version) Type() string { return "N" }
+
+// PagingFlags gives a command that lists things --limit and --cursor.
+func PagingFlags(cmd *cobra.Command, p *api.Paging) {
+	cmd.Flags().IntVar(&p.Limit, "limit", 0, "list at most `N` (default: all)")
+	cmd.Flags().StringVar(&p.Cursor, "cursor", "", "go on from the `CURSOR` that a limited list gave")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("limit") && p.Limit < 1 {
+			return Usagef("--limit must be at least 1")
+		}
+		return nil
+	}
+}
+
+// Collect fetches the pages of a list until it has want.Limit items, or with no limit all of them.
+func Collect[T any](want api.Paging, fetch func(api.Paging) (api.List[T], error)) (api.List[T], error) {
+	const maxPage = 1000
+	all := api.List[T]{Items: []T{}, NextCursor: want.Cursor}
+	for {
+		size := maxPage
+		if want.Limit > 0 {
+			size = min(size, want.Limit-len(all.Items))
+		}
+		page, err := fetch(api.Paging{Cursor: all.NextCursor, Limit: size})
+		if err != nil {
+			return all, err
+		}
+		all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor
+		if all.NextCursor == "" || want.Limit > 0 && len(all.Items) >= want.Limit {
+			return all, nil
+		}
+	}
+}
