@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -79,7 +80,7 @@ func (l *lab) measure(ctx context.Context, s suite) ([]row, error) {
 
 // background starts a server, made with the suite's context, that runs until the suite ends.
 func (l *lab) background(cmd *exec.Cmd) error {
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 10 * time.Second
 	cmd.Stderr = os.Stderr
 	if err := cmd.Start(); err != nil {
