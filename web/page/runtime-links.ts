@@ -45,14 +45,23 @@ function onClick(event: MouseEvent): void {
   }
 }
 
-type NavigateEvent = Event & { destination: { url: string }; sourceElement?: Element | null };
+/** Reports whether a form would be sent elsewhere, which would leave an error where the page was. */
+function refuseForm(form: HTMLFormElement, submitter?: HTMLElement | null): boolean {
+  const url = resolve(submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "");
+  if (isOutside(url)) blocked(url, "form-action");
+  return isOutside(url);
+}
 
 export function handleLinks(): void {
-  for (const type of ["click", "auxclick"] as const) {
-    // Added while the event is on its way down, so as to come after the page's own
-    // listeners at whichever node it stops: they may want to handle the link themselves.
-    addEventListener(type, (event) => afterListeners(event, onClick), true);
-  }
+  listenLast("click", onClick);
+  listenLast("auxclick", onClick);
+  listenLast("submit", (event) => {
+    if (!event.defaultPrevented && refuseForm(event.target as HTMLFormElement, event.submitter)) event.preventDefault();
+  });
+  const submit = HTMLFormElement.prototype.submit;
+  HTMLFormElement.prototype.submit = function (this: HTMLFormElement) {
+    if (!refuseForm(this)) submit.call(this);
+  };
 
   // A link that is in no document, as scripts make for downloads, sends the window no event.
   const click = HTMLElement.prototype.click;
@@ -69,21 +78,24 @@ export function handleLinks(): void {
   // The viewer would refuse this anyway, but leave an error where the page was.
   const navigation: EventTarget | undefined = Reflect.get(window, "navigation");
   navigation?.addEventListener("navigate", (event) => {
-    const { destination, sourceElement } = event as NavigateEvent;
-    if (!isOutside(destination.url)) return;
+    const { url } = (event as Event & { destination: { url: string } }).destination;
+    if (!isOutside(url)) return;
     event.preventDefault();
-    if (sourceElement?.matches("form, button, input")) blocked(destination.url, "form-action");
-    else open(destination.url);
+    open(url);
   });
 }
 
-function afterListeners(event: MouseEvent, run: (event: MouseEvent) => void): void {
-  const done = new AbortController();
-  setTimeout(() => done.abort());
-  for (const node of event.composedPath()) {
-    const last = (seen: Event) => {
-      if (seen === event && (node === window || event.cancelBubble)) run(event);
-    };
-    node.addEventListener(event.type, last, { signal: done.signal });
-  }
+/** Runs after all of the page's own listeners, which may handle the event themselves, wherever it stops. */
+function listenLast<T extends keyof WindowEventMap>(type: T, run: (event: WindowEventMap[T]) => void): void {
+  const join = (event: WindowEventMap[T]) => {
+    const done = new AbortController();
+    setTimeout(() => done.abort());
+    for (const node of event.composedPath()) {
+      const last = (seen: Event) => {
+        if (seen === event && (node === window || event.cancelBubble)) run(event);
+      };
+      node.addEventListener(type, last, { signal: done.signal });
+    }
+  };
+  addEventListener(type, join, true);
 }

@@ -1,0 +1,83 @@
+package content
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/artifact/render"
+	"github.com/offprint-dev/offprint/internal/store"
+	"github.com/offprint-dev/offprint/web"
+)
+
+// serveFile answers with one of the version's files, or with its generated index.
+func (x *exchange) serveFile(s *store.Snapshot) error {
+	m, navigating := s.Manifest, x.navigating()
+	f, found := find(m, x.path)
+	if !found && navigating {
+		if _, isFolder := find(m, x.path+"/"); isFolder {
+			// The slash is what the page's relative URLs are resolved by.
+			x.redirect(strings.TrimSuffix(x.root+escapePath(x.path)+"/?"+x.r.URL.RawQuery, "?"))
+			return nil
+		}
+		f, found = findRoute(m, x.path)
+	}
+	if !found {
+		return artifact.Errorf(artifact.CodeNotFound, "version %d has no file %q", s.Number, x.path).
+			WithHint("A page that is published alone brings what it embeds, but not what it only links to. Publish its folder, or add the file with --file.")
+	}
+
+	key := bodyKey{artifact: x.id, file: f}
+	switch use := x.header("Sec-Fetch-Dest"); {
+	case x.path == "" || navigating && artifact.IsPage(f.Type):
+		key.form, key.mount, key.manifest = rendered, x.mount, s.Digest
+	case navigating && strings.HasPrefix(f.Type, "text/") && !m.Capabilities.Downloads:
+		// A browser would try to save a CSV file, and the sandbox would stop it without a word.
+		key.file.Type = artifact.TypeText
+	case x.key != "" && use != "empty" && (f.Type == artifact.TypeCSS || f.Type == artifact.TypeJavaScript):
+		key.form, key.mount = rebased, x.mount
+	}
+
+	h := x.w.Header()
+	h["Vary"], h["Cache-Control"] = byUse, revalidate
+	if x.version != 0 {
+		h["Cache-Control"] = immutable
+	}
+	return x.send(key, m)
+}
+
+// renderPage renders the file of a key, or the generated index if it has none.
+func (h *Handler) renderPage(ctx context.Context, key bodyKey, m *artifact.Manifest) ([]byte, error) {
+	head, err := runtimeTag(key.mount, m.Capabilities)
+	if err != nil {
+		return nil, err
+	}
+	f := key.file
+	options := render.Options{Path: f.Path, Root: key.root, Head: head}
+	if f.Path == m.Entry {
+		options.Title = m.Title
+	}
+	if f.Path == "" {
+		return render.Index(m, options), nil
+	}
+	source, err := h.core.Blobs.Read(ctx, key.artifact, f)
+	if err != nil {
+		return nil, err
+	}
+	return render.Page(f.Type, source, options)
+}
+
+func runtimeTag(m mount, capabilities artifact.Capabilities) (string, error) {
+	runtime, err := web.Get("page/runtime.js")
+	if err != nil {
+		return "", err
+	}
+	downloads := ""
+	if capabilities.Downloads {
+		downloads = " data-downloads"
+	}
+	return fmt.Sprintf(`<script src="%sruntime.js?v=%s" data-viewer="%s"%s></script>`,
+		m.root+ownPath, runtime.Version(), html.EscapeString(m.viewer), downloads), nil
+}
