@@ -13,6 +13,7 @@ import (
 
 	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/packs"
+	"github.com/offprint-dev/offprint/internal/server/content/onewrite"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/service/accounts"
 	"github.com/offprint-dev/offprint/internal/service/artifacts"
@@ -119,7 +120,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	server.RegisterOnShutdown(idle.close)
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(s.listener) }()
+	go func() { failed <- onewrite.Serve(server, s.listener) }()
 	var err error
 	select {
 	case err = <-failed:

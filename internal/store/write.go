@@ -34,7 +34,7 @@ func (s *Store) write(ctx context.Context, fn writeFunc) error {
 	if err != nil {
 		return err
 	}
-	defer sqlTx.Rollback() //nolint:errcheck // after a commit there is nothing to undo
+	defer sqlTx.Rollback()
 	t := &tx{querier: sqlTx}
 	if err := fn(ctx, t); err != nil {
 		return err
