@@ -2,7 +2,6 @@ package watch
 
 import (
 	"context"
-	"net"
 	"net/http"
 
 	"github.com/gorilla/websocket"
@@ -56,7 +55,7 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, sub Subscription) er
 		// Without a refusal the connection itself failed, and there is no one to answer.
 		return refusal
 	}
-	if tcp, ok := conn.NetConn().(*net.TCPConn); ok {
+	if tcp, ok := conn.NetConn().(interface{ SetWriteBuffer(int) error }); ok {
 		_ = tcp.SetWriteBuffer(sendBuffer) // the default size works too
 	}
 	if send(conn, greeting) != nil || !h.join(conn, sub, start) {
