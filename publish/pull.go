@@ -1,0 +1,228 @@
+package publish
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/artifact/render"
+	"github.com/offprint-dev/offprint/client"
+)
+
+// PullOptions says what to pull, and where.
+type PullOptions struct {
+	Artifact string
+	Dir      string
+	Version  int  // 0: the latest
+	Dotfiles bool // also write paths with a part that starts with a dot
+}
+
+// Pulled is what a pull did. Its lists hold paths from Dir.
+type Pulled struct {
+	ID        string             `json:"id"`
+	Version   int                `json:"version"`
+	Dir       string             `json:"dir"`
+	Written   []string           `json:"written"`
+	Merged    []string           `json:"merged"`
+	Removed   []string           `json:"removed"`
+	Conflicts []string           `json:"conflicts"`
+	Skipped   []string           `json:"skipped"`
+	Warnings  []artifact.Warning `json:"warnings"`
+}
+
+// puller merges one version into one folder.
+type puller struct {
+	PullOptions
+	client *client.Client
+	about  api.Artifact
+	remote api.Snapshot
+	bytes  map[artifact.Digest][]byte // of the remote files that are needed
+	disk   *disk
+	link   *link // as it was before this pull; never nil
+	base   api.Snapshot
+
+	writes    []write
+	conflicts []conflict
+	result    Pulled
+}
+
+// Pull merges a version into a folder, keeping every local edit, and makes it
+// the base of the folder and of its page. If edits overlap, it returns both the
+// result and an error with artifact.CodeConflict.
+func Pull(ctx context.Context, c *client.Client, b *Bases, o PullOptions) (*Pulled, error) {
+	p := &puller{PullOptions: o, client: c}
+	if err := p.fetchManifest(ctx); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(o.Dir, 0o777); err != nil { //nolint:gosec // the user's own folder, under their umask
+		return nil, artifact.Errorf(artifact.CodeFailed, "cannot pull into %q: %w", o.Dir, err).WithHint("Give a folder, which need not exist yet.")
+	}
+	var err error
+	if p.disk, err = openDisk(o.Dir); err != nil {
+		return nil, err
+	}
+	defer p.disk.root.Close()
+	p.result = Pulled{
+		ID: o.Artifact, Version: p.remote.Number, Dir: p.disk.path, Written: []string{}, Merged: []string{},
+		Removed: []string{}, Conflicts: []string{}, Skipped: []string{}, Warnings: []artifact.Warning{},
+	}
+	if err := b.update(ctx, p.disk.path, func(state *folderState) error { return p.run(ctx, state) }); err != nil {
+		return nil, err
+	}
+	return &p.result, conflictError(p.disk.path, p.conflicts)
+}
+
+func (p *puller) at(version int) api.VersionInput {
+	return api.VersionInput{Target: api.Target{Artifact: p.Artifact}, Version: version}
+}
+
+func (p *puller) fetchManifest(ctx context.Context) (err error) {
+	if p.about, err = client.Call(ctx, p.client, api.GetArtifact, p.at(p.Version)); err != nil {
+		return err
+	}
+	p.remote, err = p.snapshot(ctx, p.about.Version)
+	return err
+}
+
+// snapshot gets a version. The server has checked its paths, but it is not the server's disk.
+func (p *puller) snapshot(ctx context.Context, version int) (api.Snapshot, error) {
+	s, err := client.Call(ctx, p.client, api.GetVersion, p.at(version))
+	if err != nil {
+		return s, err
+	}
+	if s.Manifest == nil {
+		return s, artifact.Errorf(artifact.CodeCorrupt, "the server gave version %d without its files", version)
+	}
+	return s, s.Manifest.Check(p.about.Kind)
+}
+
+func (p *puller) run(ctx context.Context, state *folderState) error {
+	if err := state.checkConflicts(func(conflict) bool { return true }); err != nil {
+		return err
+	}
+	if p.link = state.linkForPull(p.Artifact, p.remote.Manifest.Entry); p.link == nil {
+		p.link = &link{}
+	}
+	if err := p.findBase(ctx); err != nil {
+		return err
+	}
+	if err := p.decide(ctx); err != nil {
+		return err
+	}
+	// If the writing stops half way, its markers are known and the base has not moved.
+	state.Conflicts = p.conflicts
+	if err := state.save(); err != nil {
+		return err
+	}
+	if err := p.disk.apply(p.writes); err != nil {
+		return err
+	}
+	state.adopt(p.newLink())
+	return state.save()
+}
+
+// findBase settles the version that the local files were made from; its manifest is empty if there is none.
+func (p *puller) findBase(ctx context.Context) error {
+	p.base = api.Snapshot{Manifest: &artifact.Manifest{}}
+	known := p.link.Base
+	// A publish whose answer was lost is a later base than the remembered one.
+	for n := min(p.about.Head, known.Version+len(p.link.Attempts)); n >= max(1, known.Version); n-- {
+		s, err := p.snapshot(ctx, n)
+		if err != nil {
+			return err
+		}
+		if s.Digest == known.Digest && n == known.Version || slices.Contains(p.link.Attempts, s.Digest) {
+			// A folder that has lost every file was emptied to start again, not edited.
+			if slices.ContainsFunc(s.Manifest.Files, func(f artifact.File) bool { return p.disk.exists(f.Path) }) {
+				p.base = s
+				return nil
+			}
+			break
+		}
+	}
+	p.link = &link{Names: p.link.Names}
+	return nil
+}
+
+// download reads files of a version, and verifies each.
+func (p *puller) download(ctx context.Context, version int, files []artifact.File) (map[artifact.Digest][]byte, error) {
+	all := map[artifact.Digest][]byte{}
+	in := api.ReadFilesInput{VersionInput: p.at(version)}
+	var wanted []artifact.File
+	for _, f := range files {
+		if all[f.Digest] == nil {
+			all[f.Digest] = make([]byte, f.Size)
+			wanted, in.Paths = append(wanted, f), append(in.Paths, f.Path)
+		}
+	}
+	if len(wanted) == 0 {
+		return all, nil
+	}
+	answer, err := client.Call(ctx, p.client, api.ReadFiles, in)
+	if err != nil {
+		return nil, err
+	}
+	defer answer.Body.Close()
+	for _, f := range wanted {
+		if _, err := io.ReadFull(answer.Body, all[f.Digest]); err != nil {
+			return nil, p.client.Unreachable(ctx, err)
+		}
+		if artifact.Sum(all[f.Digest]) != f.Digest {
+			return nil, artifact.Errorf(artifact.CodeCorrupt, "%q of version %d arrived with the wrong digest", f.Path, version).
+				WithHint("Nothing was written. Pull again; if it fails the same way, the server's copy is damaged.")
+		}
+	}
+	return all, nil
+}
+
+// newLink describes the folder once the version is merged into it.
+func (p *puller) newLink() *link {
+	m := p.remote.Manifest
+	l := &link{
+		Names: append(slices.Clone(p.link.Names), wholeFolder),
+		Base:  artifact.Base{Artifact: p.Artifact, Version: p.remote.Number, Digest: p.remote.Digest},
+		Slug:  p.about.Name, Held: heldOf(m.Files), Sources: map[string]origin{}, Vendored: p.link.Vendored,
+		Pulled: &pulled{Stamp: artifact.NewID(), Vendor: p.link.Vendored},
+	}
+	if m.Entry != "" {
+		l.Names = append(l.Names, m.Entry)
+	}
+	slices.Sort(l.Names)
+	l.Names = slices.Compact(l.Names)
+
+	refs, own := map[string][]render.Ref{}, ""
+	for _, f := range m.Files {
+		if mayEmbed(f.Type) && !p.skips(f.Path) {
+			info := inspect(f, p.bytes[f.Digest]).info
+			if refs[f.Path] = info.Refs; f.Path == m.Entry {
+				own = info.Title
+			}
+		}
+	}
+	if m.Title != defaultTitle(own, m.Entry, p.disk.path) {
+		l.Pulled.Title = m.Title
+	}
+	if m.Entry != defaultEntry(m.Files) {
+		l.Pulled.Entry = m.Entry
+	}
+	found := embedded(m, refs)
+	for _, f := range m.Files {
+		if p.skips(f.Path) {
+			l.Pulled.Skipped = append(l.Pulled.Skipped, f)
+			continue
+		}
+		if file, ok := p.link.Sources[f.Path]; ok {
+			l.Sources[f.Path] = file
+		} else if isDotPath(f.Path) {
+			file := absolute(p.disk.path, f.Path)
+			l.Sources[f.Path] = origin{file, file}
+		}
+		if !found[f.Path] || l.Sources[f.Path].Real != "" || hiddenByName(f.Path, false) != "" || f.Path == m.Entry && l.Pulled.Entry != "" {
+			l.Pulled.Kept = append(l.Pulled.Kept, f)
+		}
+	}
+	return l
+}
