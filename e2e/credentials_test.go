@@ -77,14 +77,17 @@ func TestAnotherUserFromAnotherMachine(t *testing.T) {
 	if second := h.Publish("page.md", "--name", "docs"); second.ID != first.ID || second.Version != 2 || second.Actor.User.Name != "bot" {
 		t.Errorf("the second job gave %+v", second)
 	}
-	job(tokens[1].Token, "# Three").Fails(3, "publish", "page.md", "--name", "docs")
+	stale := job(tokens[1].Token, "# Three").Fails(3, "publish", "page.md", "--name", "docs", "--server", url)
+	if !strings.Contains(stale.Hint, "publisher pull --server "+url) {
+		t.Errorf("the way out leads to another server: %s", stale.Hint)
+	}
 	h.OK("show", first.URL)
 	h.Fails(4, "user", "add", "another")
 	if running(t, h) != nil {
 		t.Error("a job started a server of its own")
 	}
 
-	for want, e := range map[artifact.Code]*artifact.Error{
+	for want, e := range map[artifact.Code]artifact.Error{
 		artifact.CodeNotFound:     h.Fails(1, "watch", private.URL),
 		artifact.CodeUnauthorized: job("", "").Fails(4, "watch", private.URL),
 	} {

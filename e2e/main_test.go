@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
+	"sync"
 	"testing"
 	"time"
 
@@ -28,8 +30,20 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// dependOnSources lists the module's folders while a test runs. That is how go
+// test learns to drop a cached result when the commands' sources change.
+var dependOnSources = sync.OnceValue(func() error {
+	return fs.WalkDir(os.DirFS(".."), ".", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && path != "." && (d.Name()[0] == '.' || d.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
+
 func newHome(t *testing.T) *testbin.Home {
 	t.Helper()
+	must(t, dependOnSources())
 	t.Parallel()
 	return testbin.NewHome(t, bins)
 }

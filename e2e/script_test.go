@@ -17,6 +17,7 @@ import (
 
 // TestScripts runs testdata/*.txtar, each with a home of its own.
 func TestScripts(t *testing.T) {
+	must(t, dependOnSources())
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,

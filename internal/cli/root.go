@@ -79,6 +79,10 @@ func (a *App) Run(ctx context.Context, root *cobra.Command, args []string) int {
 	if failure.Code == artifact.CodeUsage && failure.Hint == "" {
 		failure.Hint = "Usage: " + cmd.UseLine() + "\nRun `" + cmd.CommandPath() + " --help` for more."
 	}
+	if a.Server != "" && failure.Overtaken != nil {
+		// The way out is a command to copy, and must reach the same server.
+		failure.Hint = strings.ReplaceAll(failure.Hint, "publisher pull ", "publisher pull --server "+origin(a.Server)+" ")
+	}
 	a.PrintError(&failure)
 	return failure.Code.Exit()
 }

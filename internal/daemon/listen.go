@@ -1,10 +1,10 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
@@ -14,28 +14,27 @@ import (
 // portFile outlives the server, so that links and open tabs work again after a restart.
 const portFile = "port"
 
-func listen(ctx context.Context, h home.Home, addr string) (net.Listener, error) {
-	var config net.ListenConfig
+func listen(ctx context.Context, h home.Home, addr string) (l net.Listener, err error) {
 	saved, _ := os.ReadFile(h.Path(portFile)) // without it, any port will do
 	remembered := strings.TrimSpace(string(saved))
 
-	chosen := addr != ""
-	if !chosen {
-		if remembered != "" {
-			if l, err := config.Listen(ctx, "tcp", "127.0.0.1:"+remembered); err == nil {
-				return l, nil
+	if addr != "" {
+		l, err = new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	} else {
+		// A port that is free for IPv4 may not be for IPv6, so one try at a new one is not enough.
+		for _, port := range []string{cmp.Or(remembered, "0"), "0", "0", "0"} {
+			if l, err = listenLoopback(ctx, port); err == nil {
+				break
 			}
 		}
-		addr = "127.0.0.1:0"
 	}
-	l, err := config.Listen(ctx, "tcp", addr)
 	if err != nil {
-		return nil, artifact.Errorf(artifact.CodeFailed, "cannot listen on %s: %w", addr, err).
+		return nil, artifact.Errorf(artifact.CodeFailed, "cannot listen on %s: %w", cmp.Or(addr, "loopback"), err).
 			WithHint("Choose another address with --listen; port 0 picks a free one.")
 	}
 	// One run on an address of the operator's choice does not move the home's links for good.
-	if tcp, ok := l.Addr().(*net.TCPAddr); ok && (!chosen || remembered == "") {
-		if err := h.Write(portFile, []byte(strconv.Itoa(tcp.Port)+"\n")); err != nil {
+	if _, port, _ := net.SplitHostPort(l.Addr().String()); port != remembered && (addr == "" || remembered == "") {
+		if err := h.Write(portFile, []byte(port+"\n")); err != nil {
 			_ = l.Close()
 			return nil, err
 		}

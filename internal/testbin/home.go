@@ -126,14 +126,14 @@ func (h *Home) JSON(v any, args ...string) {
 }
 
 // Fails runs publisher with --json, which must exit as given, and returns the error that it wrote.
-func (h *Home) Fails(exit int, args ...string) *artifact.Error {
+func (h *Home) Fails(exit int, args ...string) artifact.Error {
 	h.t.Helper()
 	r := h.Run(append(slices.Clip(args), "--json")...)
 	var failure api.Failure
 	if r.Exit != exit || json.Unmarshal([]byte(r.Stderr), &failure) != nil || failure.Error == nil {
 		h.t.Fatalf("publisher %q: want exit %d and a JSON error, got %+v", args, exit, r)
 	}
-	return failure.Error
+	return *failure.Error
 }
 
 // Published is the output of publish.
