@@ -5,28 +5,26 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/csp"
 	"github.com/offprint-dev/offprint/internal/site"
 	"github.com/offprint-dev/offprint/internal/store"
 )
 
 // newSite checks the settings that name addresses. With no public URL, the viewer's is left to localViewer.
 func newSite(config Config) (*site.Site, error) {
-	s := &site.Site{ContentDomain: strings.ToLower(strings.TrimPrefix(config.ContentDomain, "*."))}
-	hostName := regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:[0-9]+)?$`)
+	s := &site.Site{ContentDomain: strings.ToLower(strings.TrimPrefix(config.ContentDomain, "*.")), AllowCDN: config.AllowCDN}
 	for _, host := range config.AllowCDN {
-		host = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(host), "https://"), "/")
-		if !hostName.MatchString(host) {
-			return nil, badSetting("--allow-cdn %q is not a host name", host).WithHint("Give one like cdn.example.com.")
+		if err := csp.CheckCDN(host); err != nil {
+			return nil, err
 		}
-		s.AllowCDN = append(s.AllowCDN, host)
 	}
+	const inDomain = "abcdefghijklmnopqrstuvwxyz0123456789-."
 	switch {
-	case s.ContentDomain != "" && (!hostName.MatchString(s.ContentDomain) || strings.Contains(s.ContentDomain, ":")):
+	case strings.Trim(s.ContentDomain, inDomain) != "":
 		return nil, badSetting("--content-domain %q is not a domain name", config.ContentDomain)
 	case s.ContentDomain != "" && config.SingleHost:
 		return nil, badSetting("--content-domain and --single-host rule each other out")
