@@ -163,7 +163,7 @@ func (p *Plan) finish(c *collector) error {
 	if err := p.Manifest.Check(artifact.KindPage); err != nil {
 		return err
 	}
-	p.notes = append(c.warnings, c.linkWarnings(p.Manifest)...)
+	p.notes = slices.Concat(c.warnings, c.linkWarnings(p.Manifest))
 	for _, out := range p.LeftOut {
 		p.notes = append(p.notes, artifact.Warning{
 			Code: WarnLeftOut, File: out.Path, Message: fmt.Sprintf("left out %q: %s", out.Path, out.Reason),

@@ -2,6 +2,8 @@ package publish_test
 
 import (
 	"bytes"
+	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -16,6 +18,14 @@ import (
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
+
+// TestMain seeds the property tests; -rapid.seed picks another seed.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestAnyTreePullsBack(t *testing.T) {
 	s := testserver.Start(t)

@@ -135,25 +135,25 @@ func (l *link) advance(p *Plan, base artifact.Base) {
 	}
 }
 
-func (m *pulled) advance(p *Plan) {
-	if artifact.CleanTitle(p.options.Title) != "" {
-		m.Title = p.Manifest.Title
+func (p *pulled) advance(plan *Plan) {
+	if artifact.CleanTitle(plan.options.Title) != "" {
+		p.Title = plan.Manifest.Title
 	}
 	refs := map[string][]render.Ref{}
-	for _, s := range p.files {
+	for _, s := range plan.files {
 		refs[s.Path] = s.info.Refs
 	}
-	found := embedded(p.Manifest, refs)
-	kept := m.Kept
-	m.Kept, m.Skipped, m.Beside = nil, nil, nil
-	for _, s := range p.files {
+	found := embedded(plan.Manifest, refs)
+	kept := p.Kept
+	p.Kept, p.Skipped, p.Beside = nil, nil, nil
+	for _, s := range plan.files {
 		switch {
 		case slices.ContainsFunc(kept, func(f artifact.File) bool { return f.Path == s.Path }):
-			m.Kept = append(m.Kept, s.File)
+			p.Kept = append(p.Kept, s.File)
 		case s.remoteOnly():
-			m.Skipped = append(m.Skipped, s.File)
+			p.Skipped = append(p.Skipped, s.File)
 		case !found[s.Path]:
-			m.Beside = append(m.Beside, s.Path)
+			p.Beside = append(p.Beside, s.Path)
 		}
 	}
 }

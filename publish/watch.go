@@ -86,10 +86,8 @@ func Watch(ctx context.Context, o Options, run func(*Plan, error) error) error {
 
 // watchAll watches folders and not files, since most editors save by replacing the file.
 func watchAll(watcher *fsnotify.Watcher, seen *survey) (added bool, err error) {
-	watched := map[string]bool{}
-	for _, folder := range watcher.WatchList() {
-		watched[folder] = true
-	}
+	// Each is added again, as the name may now belong to another folder.
+	before, watched := watcher.WatchList(), map[string]bool{}
 	folders := slices.Clone(seen.folders)
 	for _, file := range seen.files {
 		folders = append(folders, filepath.Dir(file))
@@ -106,7 +104,7 @@ func watchAll(watcher *fsnotify.Watcher, seen *survey) (added bool, err error) {
 		}
 		watched[folder] = true
 		if err := watcher.Add(folder); err == nil {
-			added = added || slices.Contains(watcher.WatchList(), folder)
+			added = added || !slices.Contains(before, folder) && slices.Contains(watcher.WatchList(), folder)
 		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 			return false, artifact.Errorf(artifact.CodeFailed, "cannot watch %q for changes: %w", folder, err)
 		}
@@ -124,7 +122,7 @@ func awaitSave(ctx context.Context, watcher *fsnotify.Watcher, seen *survey) err
 			return nil
 		case <-latest:
 			return nil
-		case <-watcher.Errors: // events were lost, so any file may have changed
+		case <-watcher.Errors: //nolint:errcheck // events were lost or a folder went away, and planning again mends both
 		case event := <-watcher.Events:
 			if !seen.matters(event.Name) {
 				continue

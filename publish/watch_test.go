@@ -29,7 +29,12 @@ func TestWatchFollowsSaves(t *testing.T) {
 		},
 		"s": {
 			{"p.md", func(d *desk) { d.write(files{"s/d/e/a.txt": "x"}) }},
-			{"d/e/a.txt p.md", func(d *desk) { d.remove("s") }},
+			{"d/e/a.txt p.md", func(d *desk) {
+				check(t, os.Rename(d.path("s"), d.path("old")))
+				d.write(files{"s/d/e/b.txt": "x"})
+			}},
+			{"d/e/b.txt", func(d *desk) { d.write(files{"s/d/e/c.txt": "x"}) }},
+			{"d/e/b.txt d/e/c.txt", func(d *desk) { d.remove("s") }},
 			{"", func(d *desk) { d.write(files{"s/index.md": "rebuilt"}) }},
 			{"index.md", nil},
 		},

@@ -1,6 +1,7 @@
 package textdiff
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,14 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// TestMain seeds the property tests; -rapid.seed picks another seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestUnified(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
