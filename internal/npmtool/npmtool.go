@@ -1,0 +1,126 @@
+// Package npmtool finds the pinned npm packages that Offprint uses, and fetches each at first need.
+package npmtool
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/offprint-dev/offprint/artifact"
+)
+
+// Tool is one version of an npm package.
+type Tool struct {
+	Name      string // what Offprint calls it, in folders and URLs
+	Package   string
+	Version   string
+	Integrity string // of the tarball, as npm states it
+}
+
+// Mermaid draws diagrams.
+func Mermaid() Tool {
+	return Tool{"mermaid", "mermaid", "13.0.0",
+		"sha512-0Uk8PJOpT+swi1Pl+tuja0rpeBFNpC8KXNQwFqyBvggxR3ywmM6fA4JJDSJCTjFvPHSjlly7dsuedjHZR4GGIQ=="}
+}
+
+// Highlight colours code.
+func Highlight() Tool {
+	return Tool{"highlight", "@highlightjs/cdn-assets", "11.13.0",
+		"sha512-MLjGCvvXhQmBPuCFA0UWl7FGwL8mAsHASG6XJ2PdEq2ZGy/bVwEZRejnUIWzvfbtxUFR0ULNYU0jaw6pHjYJPg=="}
+}
+
+// fetchTimeout bounds a download, with the wait for another process's.
+const fetchTimeout = 2 * time.Minute
+
+func (t Tool) spec() string { return t.Package + "@" + t.Version }
+
+// folder is the tool's place under the binary's folder or the cache.
+func (t Tool) folder() string { return filepath.Join("tools", t.Name+"-"+t.Version) }
+
+// Installed returns the folder of the unpacked package, if it is beside the binary or in the user's cache.
+func (t Tool) Installed() (string, bool) {
+	for _, locate := range []func() (string, error){binaryDir, cacheDir} {
+		base, err := locate()
+		if dir := filepath.Join(base, t.folder()); err == nil && isUnpacked(dir) {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+// Dir returns the folder of the unpacked package, which it fetches into the user's cache if need be.
+func (t Tool) Dir(ctx context.Context) (string, error) {
+	if dir, ok := t.Installed(); ok {
+		return dir, nil
+	}
+	dir, err := t.install(ctx)
+	if err != nil {
+		return "", artifact.Errorf(artifact.CodeFailed, "%s is not installed and could not be fetched: %w", t.spec(), err).
+			WithHint("Install npm and check that `npm pack %s` works, or unpack that package into %s beside the binary.", t.spec(), t.folder())
+	}
+	return dir, nil
+}
+
+func (t Tool) install(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	cache, err := cacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, t.folder())
+	if err := os.MkdirAll(filepath.Dir(dir), 0o750); err != nil {
+		return "", err
+	}
+	lock := flock.New(dir + ".lock")
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return "", fmt.Errorf("waiting for another download: %w", err)
+	}
+	defer lock.Close()
+	if isUnpacked(dir) {
+		return dir, nil
+	}
+
+	// The package appears by one rename, so nobody sees a part of it.
+	work := dir + ".partial"
+	for _, leftover := range []string{work, dir} {
+		if err := os.RemoveAll(leftover); err != nil {
+			return "", err
+		}
+	}
+	unpacked := filepath.Join(work, "package")
+	if err := os.MkdirAll(unpacked, 0o750); err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(work)
+	tarball, err := t.download(ctx, work)
+	if err != nil {
+		return "", err
+	}
+	if err := unpack(tarball, unpacked); err != nil {
+		return "", err
+	}
+	return dir, os.Rename(unpacked, dir)
+}
+
+func isUnpacked(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "package.json"))
+	return err == nil
+}
+
+func binaryDir() (string, error) {
+	binary, err := os.Executable()
+	if err == nil {
+		binary, err = filepath.EvalSymlinks(binary)
+	}
+	return filepath.Dir(binary), err
+}
+
+func cacheDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "offprint"), err
+}
