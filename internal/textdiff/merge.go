@@ -26,11 +26,14 @@ func Merge(base, local, remote []byte, localLabel, remoteLabel string) (merged [
 	baseText, baseMark := decode(base)
 	localText, localMark := decode(local)
 	remoteText, remoteMark := decode(remote)
-	crlf := pick(isCRLF(baseText), isCRLF(localText), isCRLF(remoteText))
+	texts := []string{baseText, localText, remoteText}
+	// A stray LF in one copy of a CRLF file must not set that whole copy apart, so then none is converted.
+	convert := !slices.ContainsFunc(texts, isMixed) || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(text, "\r\n") })
+	crlf := convert && pick(isCRLF(baseText), isCRLF(localText), isCRLF(remoteText))
 	// A last line without an ending would look edited by whoever appends after it.
 	open := pick(isOpen(baseText), isOpen(localText), isOpen(remoteText))
 	m := merger{localLabel: localLabel, remoteLabel: remoteLabel}
-	m.run(plainLines(baseText), plainLines(localText), plainLines(remoteText))
+	m.run(plainLines(baseText, convert), plainLines(localText, convert), plainLines(remoteText, convert))
 	text := m.out.String()
 	if open && !strings.HasSuffix(text, closeMarker+remoteLabel+"\n") {
 		text = strings.TrimSuffix(text, "\n")
@@ -69,11 +72,13 @@ func isCRLF(text string) bool {
 	return n > 0 && n == strings.Count(text, "\r\n")
 }
 
+func isMixed(text string) bool { return strings.Contains(text, "\r\n") && !isCRLF(text) }
+
 func isOpen(text string) bool { return text != "" && !strings.HasSuffix(text, "\n") }
 
 // plainLines returns the lines of text, each ending in a newline. Mixed endings are left alone.
-func plainLines(text string) []string {
-	if isCRLF(text) {
+func plainLines(text string, convert bool) []string {
+	if convert && isCRLF(text) {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	if isOpen(text) {

@@ -145,3 +145,12 @@ func TestManyEditsOfALargeFileStayApart(t *testing.T) {
 		}
 	}
 }
+
+func TestOneStrayLineEndingOverlapsNothing(t *testing.T) {
+	base, appended, edited := []byte("a\r\nb\r\nc\r\n"), []byte("a\r\nb\r\nc\r\nd\n"), []byte("A\r\nb\r\nc\r\n")
+	for _, sides := range [][2][]byte{{appended, edited}, {edited, appended}} {
+		if got, conflicts := Merge(base, sides[0], sides[1], "l", "r"); string(got) != "A\r\nb\r\nc\r\nd\n" || conflicts != 0 {
+			t.Errorf("got %q with %d conflicts", got, conflicts)
+		}
+	}
+}
