@@ -75,6 +75,24 @@ func (m *Manifest) Find(path string) (File, bool) {
 	return m.Files[i], true
 }
 
+// FolderPage returns the path of a folder's page, or "" if it has none. The folder is "" or ends in a slash.
+func FolderPage(files []File, folder string) (page string) {
+	for _, want := range []string{"index.html", "index.md", "README.md", "index.htm"} {
+		for _, f := range files {
+			switch name, inside := strings.CutPrefix(f.Path, folder); {
+			case inside && name == want:
+				return f.Path
+			case inside && strings.EqualFold(name, want) && (page == "" || f.Path < page):
+				page = f.Path
+			}
+		}
+		if page != "" {
+			break
+		}
+	}
+	return page
+}
+
 // Check refuses a manifest that is malformed, unsafe to write to a disk, or over its kind's limits.
 func (m *Manifest) Check(kind Kind) error {
 	limits, ok := kindLimits[kind]

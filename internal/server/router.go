@@ -53,8 +53,8 @@ func newRouter(core *service.Core, hub *watch.Hub, listener net.Listener) http.H
 // identify says who calls the API. A cookie counts only on a request from the
 // viewer's own pages; browsers name the origin on every POST and websocket.
 func identify(core *service.Core, r *http.Request) (artifact.Actor, error) {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return core.Authenticate(r.Context(), strings.TrimSpace(token))
+	if token, ok := service.Bearer(r.Header.Get("Authorization")); ok {
+		return core.Authenticate(r.Context(), token)
 	}
 	secret := viewer.Secret(core, r)
 	if secret == "" {

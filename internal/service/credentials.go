@@ -26,6 +26,12 @@ const (
 // NewSecret returns a secret for a credential. The prefix lets scanners recognise a leaked one.
 func NewSecret() string { return "offprint_" + strings.ToLower(rand.Text()) }
 
+// Bearer returns the token in an Authorization header, if it is of that scheme.
+func Bearer(authorization string) (token string, ok bool) {
+	scheme, token, _ := strings.Cut(authorization, " ")
+	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
+}
+
 // Authenticate returns the actor that a bearer token or a sign-in cookie belongs to.
 func (c *Core) Authenticate(ctx context.Context, secret string) (artifact.Actor, error) {
 	if secret == "" {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/site"
 	"github.com/offprint-dev/offprint/internal/store"
 )
@@ -94,8 +95,8 @@ func (x *exchange) identify() (artifact.Actor, error) {
 	if x.key != "" {
 		return x.redeem(forKey, x.key)
 	}
-	if scheme, token, _ := strings.Cut(x.header("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return x.core.Authenticate(x.r.Context(), strings.TrimSpace(token))
+	if token, ok := service.Bearer(x.header("Authorization")); ok {
+		return x.core.Authenticate(x.r.Context(), token)
 	}
 	// The viewer only ever navigates to this origin; nothing else outside it has any business here.
 	outsider := strings.HasSuffix(x.header("Sec-Fetch-Site"), "-site") && !x.navigating()

@@ -1,9 +1,12 @@
 package content
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/offprint-dev/offprint/artifact"
 )
@@ -29,17 +32,8 @@ func find(m *artifact.Manifest, name string) (artifact.File, bool) {
 	if !strings.HasSuffix(name, "/") {
 		return m.Find(name)
 	}
-	for _, index := range []string{"index.html", "index.htm", "index.md", "README.md"} {
-		if f, ok := m.Find(name + index); ok {
-			return f, true
-		}
-		if i := slices.IndexFunc(m.Files, func(f artifact.File) bool {
-			return strings.HasPrefix(f.Path, name) && strings.EqualFold(f.Path[len(name):], index)
-		}); i >= 0 {
-			return m.Files[i], true
-		}
-	}
-	return artifact.File{}, false
+	// The folder may spell its accents otherwise than the URL does.
+	return m.Find(cmp.Or(artifact.FolderPage(m.Files, name), artifact.FolderPage(m.Files, norm.NFC.String(name)), artifact.FolderPage(m.Files, norm.NFD.String(name))))
 }
 
 // findRoute returns the page for a path with no extension, as site generators
