@@ -22,6 +22,7 @@ type collector struct {
 	excludes excludes
 	root     string // --root, or ""
 
+	home     string // Offprint's own, or ""
 	entry    string
 	files    []*source
 	byPath   map[string]*source
@@ -31,7 +32,7 @@ type collector struct {
 }
 
 func (p *Plan) collect(ctx context.Context) (err error) {
-	c := &collector{Plan: p, limits: artifact.KindPage.Limits(), byPath: map[string]*source{}}
+	c := &collector{Plan: p, limits: artifact.KindPage.Limits(), home: findHome(), byPath: map[string]*source{}}
 	if c.excludes, err = parseExcludes(p.options.Exclude); err != nil {
 		return err
 	}
@@ -55,7 +56,7 @@ func (p *Plan) collect(ctx context.Context) (err error) {
 			return err
 		}
 		if c.entry = p.pulled.entry(); c.byPath[c.entry] == nil {
-			c.entry = defaultEntry(c.listing())
+			c.entry = artifact.FolderPage(c.listing(), "")
 		}
 	}
 	if err := c.readAll(ctx); err != nil {

@@ -2,6 +2,8 @@ package publish
 
 import (
 	"bytes"
+	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -11,12 +13,14 @@ import (
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/pin"
+	"github.com/offprint-dev/offprint/internal/home"
 )
 
 // Why a file is left out.
 const (
 	reasonDotfile  = "a dotfile"
 	reasonKey      = "a key"
+	reasonHome     = "Offprint's own data, which holds its credentials"
 	reasonModules  = "node_modules"
 	reasonExcluded = "matches --exclude"
 	reasonIgnored  = "ignored by git"
@@ -59,12 +63,13 @@ func isKeyName(name string) bool {
 	return false
 }
 
-// isKeyContent reports whether a file starts with a private key's header.
+// isKeyContent reports whether a file starts with a private key's header, or is a service account's JSON key.
 func isKeyContent(data []byte) bool {
 	head := bytes.TrimLeft(data[:min(len(data), headSize)], "\ufeff \t\r\n")
 	line, _, _ := bytes.Cut(head, []byte("\n"))
 	return bytes.HasPrefix(line, []byte("-----BEGIN ")) && bytes.Contains(line, []byte("PRIVATE KEY")) ||
-		bytes.HasPrefix(line, []byte("PuTTY-User-Key-File-"))
+		bytes.HasPrefix(line, []byte("PuTTY-User-Key-File-")) ||
+		bytes.HasPrefix(line, []byte("{")) && bytes.Contains(head, []byte(`"private_key"`)) && bytes.Contains(head, []byte(`"-----BEGIN `))
 }
 
 // excludes is the --exclude patterns, each made to match a whole relative path.
@@ -107,6 +112,9 @@ func (e excludes) match(rel string, anchored bool) bool {
 // hidden says why the file at an absolute path is left out, git aside, or "".
 // Only the part of the path below top, or else below a root, counts.
 func (c *collector) hidden(top, file string, isDir bool) string {
+	if c.inHome(file) && !c.inHome(top) {
+		return reasonHome
+	}
 	rel, ok := pin.Under(top, file)
 	if !ok {
 		rel, _ = c.set.Rel(file)
@@ -119,6 +127,21 @@ func (c *collector) hidden(top, file string, isDir bool) string {
 		return reasonExcluded
 	}
 	return ""
+}
+
+// findHome returns the real path of Offprint's home, or "". A CI job often keeps it inside the checkout.
+func findHome() string {
+	h, err := home.Find(os.Getenv)
+	if err != nil {
+		return ""
+	}
+	folder, _ := filepath.EvalSymlinks(string(h))
+	return cmp.Or(folder, string(h))
+}
+
+func (c *collector) inHome(file string) bool {
+	_, ok := pin.Under(c.home, file)
+	return ok && c.home != ""
 }
 
 // hiddenTarget is hidden for what a symlink leads to.

@@ -50,18 +50,28 @@ func (a attempts) with(d artifact.Digest) attempts {
 	return a
 }
 
-// held is the first bytes of the digest of each file in a base. It is a guess
-// at what the server has, and a wrong one costs only another request.
+// held is the first bytes of the digest of each file in a base, and in those before it.
+// It is a guess at what the server has, and a wrong one costs only another request.
 type held []byte
 
-const heldPrefix = 8
+const (
+	heldPrefix = 8
+	maxHeld    = 1024
+)
 
-func heldOf(files []artifact.File) held {
-	h := make(held, 0, heldPrefix*len(files))
+// with puts the files first. When full it drops those that have been out of the base longest.
+func (h held) with(files []artifact.File) held {
+	next := make(held, 0, len(h)+heldPrefix*len(files))
+	current := make(map[[heldPrefix]byte]bool, len(files))
 	for _, f := range files {
-		h = append(h, f.Digest[:heldPrefix]...)
+		next, current[[heldPrefix]byte(f.Digest[:])] = append(next, f.Digest[:heldPrefix]...), true
 	}
-	return h
+	for ; len(h) >= heldPrefix && len(next) < maxHeld*heldPrefix; h = h[heldPrefix:] {
+		if !current[[heldPrefix]byte(h)] {
+			next = append(next, h[:heldPrefix]...)
+		}
+	}
+	return next
 }
 
 func (h held) has(d artifact.Digest) bool { return bytes.Contains(h, d[:heldPrefix]) }

@@ -128,6 +128,9 @@ func (p *puller) update(ctx context.Context, published string) error {
 		p.writes = append(p.writes, write{file, theirs, have.info})
 		p.result.Written = append(p.result.Written, file)
 		return nil
+	case !inBase && remote.Size == 0:
+		// This would merge without a word, and the next publish would send a file that was never part of the version.
+		return p.saveBeside(file, remote)
 	case have.data == nil || !mergeable(remote, have.data) || !mergeable(remote, theirs):
 		return p.saveBeside(file, remote)
 	}

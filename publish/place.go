@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/pin"
@@ -77,22 +75,4 @@ func locate(workDir, path string) (place, error) {
 		}
 	}
 	return place{work, filepath.Dir(target), filepath.Base(target)}, nil
-}
-
-// defaultEntry picks a folder's page, or "" if it has none.
-func defaultEntry(files []artifact.File) string {
-	for _, want := range []string{"index.html", "index.md", "README.md", "index.htm"} {
-		var found []string
-		for _, f := range files {
-			if f.Path == want {
-				return want
-			} else if strings.EqualFold(f.Path, want) {
-				found = append(found, f.Path)
-			}
-		}
-		if found != nil {
-			return slices.Min(found)
-		}
-	}
-	return ""
 }

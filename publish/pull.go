@@ -57,7 +57,7 @@ func Pull(ctx context.Context, c *client.Client, b *Bases, o PullOptions) (*Pull
 	if err := p.fetchManifest(ctx); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(o.Dir, 0o777); err != nil { //nolint:gosec // the user's own folder, under their umask
+	if err := os.MkdirAll(o.Dir, 0o777); err != nil {
 		return nil, artifact.Errorf(artifact.CodeFailed, "cannot pull into %q: %w", o.Dir, err).WithHint("Give a folder, which need not exist yet.")
 	}
 	var err error
@@ -120,7 +120,7 @@ func (p *puller) run(ctx context.Context, state *folderState) error {
 	if err := p.disk.apply(p.writes); err != nil {
 		return err
 	}
-	state.adopt(p.newLink())
+	state.adopt(p.newLink(state))
 	return state.save()
 }
 
@@ -178,20 +178,28 @@ func (p *puller) download(ctx context.Context, version int, files []artifact.Fil
 	return all, nil
 }
 
+// names lists what the version becomes the base of. A pull that only catches a
+// path up leaves the folder, or the page, to any other artifact that it is published as.
+func (p *puller) names(state *folderState) []string {
+	names := slices.Clone(p.link.Names)
+	for _, name := range []string{wholeFolder, p.remote.Manifest.Entry} {
+		taken := len(p.link.Names) > 0 && state.Targets[name] != "" && state.Targets[name] != p.Artifact
+		if name != "" && !taken && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // newLink describes the folder once the version is merged into it.
-func (p *puller) newLink() *link {
+func (p *puller) newLink(state *folderState) *link {
 	m := p.remote.Manifest
 	l := &link{
-		Names: append(slices.Clone(p.link.Names), wholeFolder),
+		Names: p.names(state),
 		Base:  artifact.Base{Artifact: p.Artifact, Version: p.remote.Number, Digest: p.remote.Digest},
-		Slug:  p.about.Name, Held: heldOf(m.Files), Sources: map[string]origin{}, Vendored: p.link.Vendored,
+		Slug:  p.about.Name, Held: p.link.Held.with(m.Files), Sources: map[string]origin{}, Vendored: p.link.Vendored,
 		Pulled: &pulled{Stamp: artifact.NewID(), Vendor: p.link.Vendored},
 	}
-	if m.Entry != "" {
-		l.Names = append(l.Names, m.Entry)
-	}
-	slices.Sort(l.Names)
-	l.Names = slices.Compact(l.Names)
 
 	refs, own := map[string][]render.Ref{}, ""
 	for _, f := range m.Files {
@@ -205,7 +213,7 @@ func (p *puller) newLink() *link {
 	if m.Title != defaultTitle(own, m.Entry, p.disk.path) {
 		l.Pulled.Title = m.Title
 	}
-	if m.Entry != defaultEntry(m.Files) {
+	if m.Entry != artifact.FolderPage(m.Files, "") {
 		l.Pulled.Entry = m.Entry
 	}
 	found := embedded(m, refs)

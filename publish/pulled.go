@@ -121,7 +121,7 @@ func (c *collector) addKept(kept artifact.File) error {
 // advance records that the plan is now the link's base.
 func (l *link) advance(p *Plan, base artifact.Base) {
 	before := l.Sources
-	l.Base, l.Attempts, l.Held, l.Vendored = base, nil, heldOf(p.Manifest.Files), p.vendors()
+	l.Base, l.Attempts, l.Held, l.Vendored = base, nil, l.Held.with(p.Manifest.Files), p.vendors()
 	l.Sources = map[string]origin{}
 	for _, s := range p.files {
 		if s.pinned != nil && (s.pinned.Real != p.place.own(s.Path) || isDotPath(s.Path)) {

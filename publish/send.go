@@ -143,6 +143,11 @@ func (s *sender) create(ctx context.Context) error {
 	if err == nil || s.DryRun {
 		return err
 	}
+	if artifact.Is(err, artifact.CodeNotFound) && len(pending.Attempts) > 0 {
+		// The lost create did arrive, and has been deleted since. Its key is spent.
+		delete(s.state.Creating, name)
+		return s.create(ctx)
+	}
 	if over := artifact.AsError(err).Overtaken; over != nil {
 		// The lost create did arrive, and has been built on since. A pull has to know that.
 		s.state.ensure(name, over.Artifact).Attempts = pending.Attempts

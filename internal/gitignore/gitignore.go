@@ -133,7 +133,7 @@ func isOutput(ctx context.Context, repo, folder string, ignores matcher) bool {
 
 func git(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	// A repository's own settings must not be able to name a program to run.
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...) //nolint:gosec // fixed arguments
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)
 	cmd.Dir = dir
 	// A hook has these set for its repository, which need not be this one.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {

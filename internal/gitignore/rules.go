@@ -61,7 +61,7 @@ func parse(file, folder string) (all []rule) {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	data, _ := os.ReadFile(file) //nolint:gosec // git, too, passes over an ignore file that it cannot read
+	data, _ := os.ReadFile(file) // git, too, passes over an ignore file that it cannot read
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
 		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
 			continue
