@@ -1,0 +1,101 @@
+package viewer
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/service"
+)
+
+// frame is how to show one page of an artifact; web/viewer/boot.ts declares the same.
+type frame struct {
+	URL     string `json:"url"`
+	Origin  string `json:"origin"`
+	Sandbox string `json:"sandbox"`
+	Opaque  bool   `json:"opaque"`
+	// Path is the one asked for, or "" if the version holds nothing there.
+	Path string `json:"path"`
+	// Silent says that the path is a file with no runtime, which will not report itself ready.
+	Silent bool `json:"silent"`
+	// Probe answers any browser that can reach Origin.
+	Probe string `json:"probe"`
+
+	source string
+}
+
+// probePath is on every content origin, and needs no sign-in.
+const probePath = "/" + artifact.Reserved + "/ping"
+
+func (h *handler) frame(r *http.Request, actor artifact.Actor, in api.VersionInput, path string, singleHost bool) (*frame, error) {
+	snapshot, err := service.Invoke(r.Context(), h.core, actor, api.GetVersion, in)
+	if err != nil {
+		return nil, err
+	}
+	file, isFile := snapshot.Manifest.Find(path)
+	folder := strings.TrimSuffix(path, "/") + "/"
+	if !isFile && !slices.ContainsFunc(snapshot.Manifest.Files, func(f artifact.File) bool { return strings.HasPrefix(f.Path, folder) }) {
+		path = ""
+	}
+	// A browser that needs a mount cannot resolve the content's name either.
+	f, err := h.content.Frame(r.Context(), actor, in.Artifact, in.Version, path, singleHost || mount(r) != "", h.origin(r))
+	if err != nil {
+		return nil, err
+	}
+	shown := &frame{
+		URL: f.URL, Origin: f.Origin, Sandbox: f.Sandbox, Opaque: f.Opaque,
+		Path: path, Silent: isFile && !artifact.IsPage(file.Type), source: f.Source,
+	}
+	if !f.Opaque {
+		shown.Probe = f.Origin + probePath
+	}
+	return shown, nil
+}
+
+// addFrame puts the artifact's frame on the screen, and lets it hold that and
+// its single-host fallback only. This is what stops a page from navigating away with its data.
+func (h *handler) addFrame(s *screen, r *http.Request, actor artifact.Actor, in api.VersionInput, path string) (err error) {
+	if s.Frame, err = h.frame(r, actor, in, path, false); err != nil {
+		return err
+	}
+	s.frames = []string{s.Frame.source}
+	if s.Frame.Opaque {
+		return nil
+	}
+	fallback, err := h.frame(r, actor, in, path, true)
+	if err != nil {
+		return err
+	}
+	s.frames, s.connect = append(s.frames, fallback.source), []string{s.Frame.Probe}
+	return nil
+}
+
+// freshFrame answers an open viewer that is about to load its frame again, since grants are short-lived.
+func (h *handler) freshFrame(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
+	f, err := h.requestedFrame(r)
+	if err != nil {
+		failure := artifact.AsError(err)
+		w.WriteHeader(failure.Code.Status())
+		_ = json.NewEncoder(w).Encode(api.Failure{Error: failure})
+		return
+	}
+	_ = json.NewEncoder(w).Encode(f)
+}
+
+func (h *handler) requestedFrame(r *http.Request) (*frame, error) {
+	actor, err := h.identify(r)
+	if err != nil {
+		return nil, err
+	}
+	query := r.URL.Query()
+	in, err := versionInput(r.PathValue("id"), query.Get("v"))
+	if err != nil {
+		return nil, err
+	}
+	return h.frame(r, actor, in, query.Get("path"), query.Has("single"))
+}

@@ -1,0 +1,87 @@
+package viewer
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/service"
+)
+
+// listPage is how many artifacts the list shows at first, and adds at a time.
+const listPage = 50
+
+type listData struct {
+	Query string               `json:"query"`
+	Limit int                  `json:"limit"`
+	First api.List[api.Listed] `json:"first"`
+}
+
+func (h *handler) list(w http.ResponseWriter, r *http.Request, actor artifact.Actor) error {
+	query := r.URL.Query().Get("q")
+	first, err := service.Invoke(r.Context(), h.core, actor, api.ListArtifacts,
+		api.ListArtifactsInput{Paging: api.Paging{Limit: listPage}, Query: query})
+	if err != nil {
+		return err
+	}
+	h.render(w, r, screen{
+		Title: "Artifacts",
+		Boot:  boot{Screen: "list", User: actor.User.Name, Data: listData{query, listPage, first}},
+	})
+	return nil
+}
+
+type artifactData struct {
+	Artifact api.Artifact `json:"artifact"`
+	// Fixed is the version in the address, or 0 to follow the latest.
+	Fixed int    `json:"fixed"`
+	View  string `json:"view"`
+	// Path is the sub-page in the address.
+	Path  string          `json:"path"`
+	Files []artifact.File `json:"files,omitempty"`
+	Frame *frame          `json:"frame,omitempty"`
+}
+
+func (h *handler) artifact(w http.ResponseWriter, r *http.Request, actor artifact.Actor) error {
+	in, err := versionInput(r.PathValue("id"), r.URL.Query().Get("v"))
+	if err != nil {
+		return err
+	}
+	shown, err := service.Invoke(r.Context(), h.core, actor, api.GetArtifact, in)
+	if err != nil {
+		return err
+	}
+	data := &artifactData{Artifact: shown, Fixed: in.Version, View: r.URL.Query().Get("view"), Path: r.PathValue("path")}
+	page := screen{Title: shown.Title, Heading: shown.Title, Boot: boot{Screen: "artifact", User: actor.User.Name, Data: data}}
+	switch data.View {
+	case "changes":
+	case "source":
+		in.Version = shown.Version
+		snapshot, err := service.Invoke(r.Context(), h.core, actor, api.GetVersion, in)
+		if err != nil {
+			return err
+		}
+		data.Files = snapshot.Manifest.Files
+	default:
+		data.View = "page"
+		if err := h.addFrame(&page, r, actor, in, data.Path); err != nil {
+			return err
+		}
+		data.Frame = page.Frame
+	}
+	h.render(w, r, page)
+	return nil
+}
+
+// versionInput reads a version as an address gives it; "" is the latest.
+func versionInput(id, version string) (api.VersionInput, error) {
+	in := api.VersionInput{Target: api.Target{Artifact: id}}
+	if version == "" {
+		return in, nil
+	}
+	if in.Version, _ = strconv.Atoi(version); in.Version < 1 {
+		return in, artifact.Errorf(artifact.CodeNotFound, "%.40q is not a version's number", version)
+	}
+	return in, nil
+}

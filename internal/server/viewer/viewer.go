@@ -1,0 +1,108 @@
+// Package viewer serves what people open in a browser: the list of their
+// artifacts, the shell around an artifact's frame, downloads, and sign-in.
+//
+// A screen is one server-rendered shell that carries its first data as JSON.
+// The script in web/viewer draws the controls and calls the operations for the rest.
+package viewer
+
+import (
+	"html/template"
+	"net/http"
+	"sync"
+
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/server/content"
+	"github.com/offprint-dev/offprint/internal/service"
+	"github.com/offprint-dev/offprint/internal/site"
+	"github.com/offprint-dev/offprint/web"
+)
+
+// Paths that only the viewer's own pages use.
+const (
+	staticPath = "/static/"
+	framePath  = "/frame/"
+	filesPath  = "/files/"
+	zipPath    = "/zip/"
+	launchPath = "/launch"
+)
+
+type handler struct {
+	core    *service.Core
+	content *content.Handler
+	mux     *http.ServeMux
+	shell   func() (*template.Template, error)
+}
+
+// New returns the handler for everything on the viewer's host but the API and
+// single-host content. Requests for another host of the server are sent to the viewer's.
+func New(core *service.Core, content *content.Handler) http.Handler {
+	h := &handler{core: core, content: content, mux: http.NewServeMux()}
+	h.shell = sync.OnceValues(func() (*template.Template, error) {
+		return template.New("shell.html").Funcs(template.FuncMap{"static": staticURL}).ParseFS(web.Files, "viewer/shell.html")
+	})
+
+	h.mux.HandleFunc("GET "+staticPath+"{name}", h.static)
+	h.mux.HandleFunc("GET "+launchPath, h.launch)
+	h.mux.HandleFunc("GET "+site.SignInPath, h.signIn)
+	h.mux.HandleFunc("GET "+framePath+"{id}", h.freshFrame)
+	h.handle("/{$}", h.list)
+	h.handle(site.ArtifactPath+"{id}", h.artifact)
+	h.handle(site.ArtifactPath+"{id}/{path...}", h.artifact)
+	h.handle(filesPath+"{id}/{version}/{path...}", h.file)
+	h.handle(zipPath+"{id}/{version}", h.zip)
+	h.handle("/", func(http.ResponseWriter, *http.Request, artifact.Actor) error {
+		return artifact.Errorf(artifact.CodeNotFound, "there is no page at this address")
+	})
+	return h
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Cache-Control", "no-store")
+	header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-Robots-Tag", "noindex")
+	h.mux.ServeHTTP(w, r)
+}
+
+// handle routes a GET that needs a signed-in actor, and shows its failure as a page.
+func (h *handler) handle(pattern string, serve func(http.ResponseWriter, *http.Request, artifact.Actor) error) {
+	h.mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
+		// A client drops its token when it follows a redirect to another host.
+		if !h.atHome(r) && bearer(r) == "" {
+			http.Redirect(w, r, h.core.Site.URL(r.URL.RequestURI()), http.StatusFound)
+			return
+		}
+		actor, err := h.identify(r)
+		if err == nil {
+			err = serve(w, r, actor)
+		}
+		if err != nil {
+			h.fail(w, r, actor, err)
+		}
+	})
+}
+
+// staticURL names one of the viewer's own files by its content, so that it is cached for good.
+func staticURL(name string) (string, error) {
+	asset, err := web.Get("viewer/" + name)
+	if err != nil {
+		return "", err
+	}
+	return staticPath + name + "?v=" + asset.Version(), nil
+}
+
+func (h *handler) static(w http.ResponseWriter, r *http.Request) {
+	switch name := r.PathValue("name"); name {
+	case "main.js", "main.css", "icon.svg":
+		asset, err := web.Get("viewer/" + name)
+		if err != nil {
+			h.fail(w, r, artifact.Actor{}, err)
+			return
+		}
+		asset.ServeHTTP(w, r)
+	default:
+		http.NotFound(w, r)
+	}
+}

@@ -1,0 +1,23 @@
+import { call, failedWith } from "./api";
+import { h } from "./ui/dom";
+import { menu, menuItem } from "./ui/menu";
+import { HOME } from "./urls";
+
+async function signOut() {
+  await call("signin.end", {}).catch((error) => {
+    if (!failedWith(error, "not_signed_in")) throw error;
+  });
+  location.assign(HOME);
+}
+
+export function accountMenu(user: string): HTMLElement {
+  const [initial = ""] = user;
+  const button = h("button", { class: "avatar", "aria-label": `Account: ${user}`, title: user }, initial.toUpperCase());
+  const account = menu(button, () => [
+    h("div", { class: "menu-note", role: "presentation" }, "Signed in as ", h("bdi", {}, user)),
+    menuItem({ icon: "list", href: HOME }, "Your artifacts"),
+    menuItem({ icon: "leave", run: signOut }, "Sign out"),
+  ]);
+  account.classList.add("account");
+  return account;
+}

@@ -1,0 +1,128 @@
+// The operations that the viewer calls, with the fields of package api that it reads.
+
+import { boot } from "./boot";
+
+export type Role = "viewer" | "commenter" | "editor" | "owner";
+
+export interface Actor {
+  user: { id: string; name: string };
+  agent?: boolean;
+}
+
+export interface Listed {
+  id: string;
+  name?: string;
+  title: string;
+  head: number;
+  seq: number;
+  version: number;
+  url: string;
+  audience: string;
+  role: Role;
+  updated_at: string;
+}
+
+export interface Artifact extends Listed {
+  entry: string;
+  files: number;
+  size: number;
+  actor: Actor;
+}
+
+export interface Version {
+  version: number;
+  title: string;
+  note?: string;
+  actor: Actor;
+  created_at: string;
+}
+
+export interface FileEntry {
+  path: string;
+  size: number;
+  type: string;
+}
+
+export interface FileDiff {
+  path: string;
+  status: "added" | "modified" | "removed";
+  binary: boolean;
+  patch: string;
+}
+
+export interface List<T> {
+  items: T[];
+  next_cursor: string;
+}
+
+type Paging = { cursor?: string; limit?: number };
+type Target = { artifact: string };
+type None = Record<string, never>;
+
+interface Operations {
+  "artifacts.list": [Paging & { query?: string }, List<Listed>];
+  "artifacts.get": [Target & { version?: number }, Artifact];
+  "artifacts.delete": [Target, None];
+  "versions.list": [Target & Paging, List<Version>];
+  "versions.diff": [Target & { from?: number; to?: number }, { from: number; to: number; files: FileDiff[] }];
+  "versions.rollback": [Target & { version: number }, Artifact];
+  "signin.end": [None, None];
+}
+
+export const API = `${boot.base}/api/v1/`;
+
+/** A failed request. `code` is one of artifact.Code. */
+export class Failure extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function failedWith(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Failure && codes.includes(error.code);
+}
+
+/** Fetches from the server, and throws a Failure for anything but success. */
+export async function request(url: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch(() => {
+    throw new Failure("unreachable", "The server cannot be reached.");
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  if (!error) throw new Failure("failed", `The server answered ${response.status}.`);
+  const text = `${error.message.charAt(0).toUpperCase()}${error.message.slice(1)}. ${error.hint ?? ""}`;
+  throw new Failure(error.code, text.trim());
+}
+
+export async function call<Name extends keyof Operations>(
+  name: Name,
+  input: Operations[Name][0],
+): Promise<Operations[Name][1]> {
+  const response = await request(API + name, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(input),
+  });
+  return response.json();
+}
+
+/** Reports whether another origin answers at all. */
+export function reachable(url: string, withinMs: number): Promise<boolean> {
+  const answered = fetch(url, { mode: "no-cors", cache: "no-store", credentials: "omit" });
+  return new Promise((resolve) => {
+    answered.then(
+      () => resolve(true),
+      () => resolve(false),
+    );
+    setTimeout(resolve, withinMs, false);
+  });
+}
+
+const ROLES: Role[] = ["viewer", "commenter", "editor", "owner"];
+
+export function may(role: Role, needed: Role): boolean {
+  return ROLES.indexOf(role) >= ROLES.indexOf(needed);
+}

@@ -1,0 +1,50 @@
+// The data that the server puts in the shell. internal/server/viewer declares the same.
+
+import type { Artifact, FileEntry, List, Listed } from "./api";
+
+export interface Frame {
+  url: string;
+  origin: string;
+  sandbox: string;
+  opaque: boolean;
+  /** The path asked for, or "" if the version holds nothing there. */
+  path: string;
+  /** The path is a file with no runtime, which will not report itself ready. */
+  silent: boolean;
+  probe: string;
+}
+
+export type View = "page" | "source" | "changes";
+
+export interface ArtifactData {
+  artifact: Artifact;
+  /** The version in the address, or 0 to follow the latest. */
+  fixed: number;
+  view: View;
+  path: string;
+  files?: FileEntry[];
+  frame?: Frame;
+}
+
+export interface ListData {
+  query: string;
+  limit: number;
+  first: List<Listed>;
+}
+
+export interface LaunchData {
+  probe: string;
+  named: string;
+  loopback: string;
+}
+
+type Screen =
+  | { screen: "artifact"; data: ArtifactData }
+  | { screen: "list"; data: ListData }
+  | { screen: "launch"; data: LaunchData }
+  | { screen: "" };
+
+/** `base` goes before every path of the viewer's and the API's. */
+export const boot: Screen & { base: string; user: string } = JSON.parse(
+  document.getElementById("boot")?.textContent ?? "",
+);

@@ -1,0 +1,32 @@
+// Line icons on a 16 by 16 grid.
+
+const PATHS = {
+  check: "M3 8.5l3.2 3.2L13 4.8",
+  chevron: "M4.5 6.5L8 10l3.5-3.5",
+  clock: "M8 2a6 6 0 100 12A6 6 0 008 2zM8 5v3.2l2 1.3",
+  close: "M4 4l8 8M12 4l-8 8",
+  copy: "M6 6h7.5v7.5H6zM10 3.5v-1H2.5V10h1",
+  download: "M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M3 13.5h10",
+  file: "M3.5 2h5.5l3.5 3.5V14h-9zM9 2v3.5h3.5",
+  info: "M8 2a6 6 0 100 12A6 6 0 008 2zM8 7.5V11M8 5.2v.1",
+  leave: "M6.5 2.5H3v11h3.5M10.5 5l3 3-3 3M13.5 8h-7",
+  link: "M6.5 9.5l3-3M7.2 4.3l1-1a3.2 3.2 0 014.5 4.5l-1 1M8.8 11.7l-1 1a3.2 3.2 0 01-4.5-4.5l1-1",
+  list: "M3 4h10M3 8h10M3 12h10",
+  more: "M3 7.5a.5.5 0 100 1 .5.5 0 000-1zM8 7.5a.5.5 0 100 1 .5.5 0 000-1zM13 7.5a.5.5 0 100 1 .5.5 0 000-1z",
+  search: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9zM10.3 10.3l3.2 3.2",
+  shield: "M8 2l5 1.8v4c0 3-2 5.2-5 6.2-3-1-5-3.2-5-6.2v-4zM8 5.5v3M8 10.7v.1",
+  trash: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
+};
+
+export type IconName = keyof typeof PATHS;
+
+const SVG = "http://www.w3.org/2000/svg";
+
+export function icon(name: IconName): SVGElement {
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("viewBox", "0 0 16 16");
+  svg.setAttribute("aria-hidden", "true");
+  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", PATHS[name]);
+  return svg;
+}
