@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/offprint-dev/offprint/internal/browsertest"
+)
+
+func TestBuiltInLibraries(t *testing.T) {
+	const (
+		diagram = "classDiagram\nclass Shape {\n<<interface>>\n}\n"
+		drawn   = `document.querySelector(".mermaid svg")?.textContent.includes("«interface»")`
+		code    = `<pre><code class="language-js">const a = 1</code></pre>`
+		marked  = `document.querySelectorAll(".hljs-keyword").length === 1`
+		loads   = `((name) => performance.getEntriesByType("resource").filter((r) => name.test(r.name)).length)`
+	)
+	h := newHome(t)
+	h.Write("first.md", "# First\n")
+	tab := browsertest.Open(t, h.Publish("first.md").OpenURL)
+	for name, c := range map[string]struct{ source, holds string }{
+		"fence.md": {
+			"```mermaid\nnot a diagram\n```\n\n```mermaid\n" + diagram + "```\n\n```docker\nFROM scratch\n```\n",
+			drawn + ` && document.querySelector(".mermaid-error") && ` + marked,
+		},
+		"plain.md":  {"# Plain\n\n    code\n", `document.readyState === "complete" && ` + loads + `(/\/libs?\b/) === 0`},
+		"bare.html": {`<pre class="mermaid">` + diagram + `</pre>` + code, drawn + ` && ` + marked},
+		"tags.html": {
+			`<script src="https://cdn.jsdelivr.net/npm/mermaid@10/dist/mermaid.min.js" integrity="sha384-x"></script>` +
+				`<script src="https://cdnjs.cloudflare.com/ajax/libs/highlight.js/11.9.0/highlight.min.js"></script>` +
+				`<pre class="mermaid">` + diagram + `</pre>` + code + `<script>mermaid.initialize({startOnLoad: true}); hljs.highlightAll()</script>`,
+			drawn + ` && ` + marked + ` && ` + loads + `(/\/lib\//) === 2`,
+		},
+		"module.html": {
+			`<pre class="mermaid">` + diagram + `</pre><script type="module">import m from "https://esm.sh/mermaid@11"; m.run()</script>`,
+			drawn + ` && ` + loads + `(/mermaid\.(esm\.)?min\.m?js$/) === 1`,
+		},
+	} {
+		h.Write(name, c.source)
+		p := h.Publish(name)
+		if len(p.Warnings) > 0 {
+			t.Errorf("%s: %+v", name, p.Warnings)
+		}
+		tab.Goto(p.URL)
+		tab.Frame().Wait("!!(" + c.holds + ")")
+	}
+}
