@@ -3,11 +3,10 @@ package viewer
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/server/content"
 	"github.com/offprint-dev/offprint/internal/service"
 )
 
@@ -27,17 +26,13 @@ type frame struct {
 	source string
 }
 
-// probePath is on every content origin, and needs no sign-in.
-const probePath = "/" + artifact.Reserved + "/ping"
-
 func (h *handler) frame(r *http.Request, actor artifact.Actor, in api.VersionInput, path string, singleHost bool) (*frame, error) {
 	snapshot, err := service.Invoke(r.Context(), h.core, actor, api.GetVersion, in)
 	if err != nil {
 		return nil, err
 	}
-	file, isFile := snapshot.Manifest.Find(path)
-	folder := strings.TrimSuffix(path, "/") + "/"
-	if !isFile && !slices.ContainsFunc(snapshot.Manifest.Files, func(f artifact.File) bool { return strings.HasPrefix(f.Path, folder) }) {
+	file, found := content.Locate(snapshot.Manifest, path)
+	if !found {
 		path = ""
 	}
 	// A browser that needs a mount cannot resolve the content's name either.
@@ -47,10 +42,10 @@ func (h *handler) frame(r *http.Request, actor artifact.Actor, in api.VersionInp
 	}
 	shown := &frame{
 		URL: f.URL, Origin: f.Origin, Sandbox: f.Sandbox, Opaque: f.Opaque,
-		Path: path, Silent: isFile && !artifact.IsPage(file.Type), source: f.Source,
+		Path: path, Silent: file.Path != "" && !artifact.IsPage(file.Type), source: f.Source,
 	}
 	if !f.Opaque {
-		shown.Probe = f.Origin + probePath
+		shown.Probe = f.Origin + content.PingPath
 	}
 	return shown, nil
 }

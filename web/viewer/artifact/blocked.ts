@@ -83,10 +83,7 @@ export function confirmLink(address: string) {
   if (dialogIsOpen() || !["http:", "https:", "mailto:", "tel:"].includes(url.protocol)) return;
   dialog(
     url.host ? `Open ${url.host}?` : "Open this link?",
-    [
-      h("p", {}, "This link leads away from the page."),
-      h("code", { class: "address", tabindex: 0 }, url.href),
-    ],
+    [h("p", {}, "This link leads away from the page."), h("code", { class: "address", tabindex: 0 }, url.href)],
     h("a", { class: "button primary", href: url.href, target: "_blank", rel: "noopener noreferrer" }, "Open link"),
   );
 }

@@ -81,7 +81,12 @@ export function showSource(state: ArtifactData, moved: () => void) {
     showFile(pane, artifact, file);
   }
 
-  const tree = h("nav", { class: "files", "aria-label": "Files" }, h("small", {}, count(files.length, "file")), ...links);
+  const tree = h(
+    "nav",
+    { class: "files", "aria-label": "Files" },
+    h("small", {}, count(files.length, "file")),
+    ...links,
+  );
   byId("view").append(h("div", { class: "source" }, tree, pane));
   history.replaceState(state.path, "");
   addEventListener("popstate", (event) => open(event.state ?? ""));

@@ -9,7 +9,7 @@ export function dialogIsOpen(): boolean {
 /** A click on any action closes the dialog. The way out gets the focus, so a stray Enter does no harm. */
 export function dialog(title: string, body: Child[], ...actions: HTMLElement[]): HTMLDialogElement {
   const out = h("button", { class: "button", autofocus: true }, actions.length ? "Cancel" : "Close");
-  const element = h(
+  const element: HTMLDialogElement = h(
     "dialog",
     { "aria-labelledby": "dialog-title", onclose: () => element.remove() },
     h("h2", { id: "dialog-title" }, title),

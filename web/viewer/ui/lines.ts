@@ -9,7 +9,7 @@ const LONG_LINE = 4000;
 /** Returns the text, with most of a very long one behind a button. */
 export function folded(text: string): Child {
   if (text.length <= LONG_LINE) return text;
-  const unfold = h(
+  const unfold: HTMLElement = h(
     "button",
     { class: "unfold", onclick: () => unfold.replaceWith(text.slice(LONG_LINE)) },
     count(text.length - LONG_LINE, "more character"),
