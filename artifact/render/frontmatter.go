@@ -40,11 +40,11 @@ func readFrontMatter(text []byte) (f frontMatter) {
 		}
 		return f
 	}
-	if len(content) > 0 && (len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode) {
+	if !isBlank(content) && (len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode) {
 		return f
 	}
 	f.length = length
-	if len(content) == 0 {
+	if isBlank(content) {
 		return f
 	}
 	for pairs := root.Content[0].Content; len(pairs) >= 2; pairs = pairs[2:] {

@@ -58,7 +58,7 @@ func Inspect(path, mediaType string, src []byte) (Info, error) {
 
 	applyBase(info.Refs, s.base)
 	info.Title = cmp.Or(s.title, s.heading)
-	info.Warnings = append(s.warnings, encodingWarnings(src, text)...)
+	info.Warnings = slices.Concat(s.warnings, encodingWarnings(src, text))
 	for _, d := range s.declarations {
 		warnings, err := d.grant(path, &info.Capabilities)
 		if err != nil {
@@ -80,7 +80,7 @@ func applyBase(refs []Ref, base string) {
 		return
 	}
 	for i, r := range refs {
-		if _, _, local := Resolve("", r.URL); local && r.URL[0] != '/' {
+		if _, _, local := Resolve("", r.URL); local && r.URL[0] != '/' && (r.Kind != Link || r.URL != base) {
 			refs[i].URL = folder + r.URL
 		}
 	}

@@ -67,7 +67,8 @@ func lexJS(text []byte, each func(*jsWindow)) {
 		conditions []bool // for each open parenthesis, whether a statement follows it
 		afterValue bool
 	)
-	for failures := 0; failures < maxScriptErrors; {
+	// After an error in the last bytes the lexer can stand past the end, where it would panic.
+	for failures := 0; failures < maxScriptErrors && input.Offset() <= len(text); {
 		kind, data := lexer.Next()
 		if (kind == js.DivToken || kind == js.DivEqToken) && !afterValue {
 			kind, data = lexer.RegExp()

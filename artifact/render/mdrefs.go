@@ -47,6 +47,11 @@ func (s *scanner) markdown(d *document) *source {
 			language := codeLanguage(n, d.source)
 			s.needs.Mermaid = s.needs.Mermaid || language == "mermaid"
 			s.needs.Highlight = s.needs.Highlight || highlights(language)
+		case *ast.Text:
+			// It may be the text of a raw heading, as in READMEs that centre theirs.
+			if heading == "" && len(rawHTML) > 0 && bytes.IndexByte(n.Value(d.source), '<') < 0 {
+				rawHTML = append(rawHTML, n.Segment)
+			}
 		case *ast.RawHTML:
 			rawHTML = append(rawHTML, n.Segments.Sliced(0, n.Segments.Len())...)
 		case *ast.HTMLBlock:

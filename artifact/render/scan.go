@@ -88,7 +88,7 @@ func Rewrite(path, mediaType string, src []byte, replace func(Ref) (newURL strin
 	s, text := &scanner{visit: replace}, Text(mediaType, src)
 	var scanned *source
 	if mediaType == artifact.TypeMarkdown {
-		doc, err := parseMarkdown(path, text)
+		doc, err := parseMarkdown(path, replaceLoneCRs(text))
 		if err != nil {
 			return nil, err
 		}

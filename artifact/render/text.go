@@ -53,6 +53,17 @@ func normalizeNewlines(text []byte) []byte {
 	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
+// replaceLoneCRs gives the parser lines that it knows, and moves no byte: a lone CR becomes LF.
+func replaceLoneCRs(text []byte) []byte {
+	text = bytes.Clone(text)
+	for i, c := range text {
+		if c == '\r' && !bytes.HasPrefix(text[i+1:], []byte{'\n'}) {
+			text[i] = '\n'
+		}
+	}
+	return text
+}
+
 // source is a text being scanned, with the changes to make to it.
 type source struct {
 	text  []byte
@@ -71,12 +82,19 @@ func newSource(text []byte, firstLine int) *source { return &source{text: text, 
 
 func (s *source) line(offset int) int {
 	if offset >= s.at {
-		s.atLine += bytes.Count(s.text[s.at:offset], []byte{'\n'})
+		s.atLine += s.lineEnds(s.at, offset)
 	} else {
-		s.atLine -= bytes.Count(s.text[offset:s.at], []byte{'\n'})
+		s.atLine -= s.lineEnds(offset, s.at)
 	}
 	s.at = offset
 	return s.atLine
+}
+
+// lineEnds counts LF, CRLF and a lone CR. It looks one byte further, in case end splits a CRLF.
+func (s *source) lineEnds(start, end int) int {
+	text := s.text[start:end]
+	pairs := bytes.Count(s.text[start:min(end+1, len(s.text))], []byte("\r\n"))
+	return bytes.Count(text, []byte{'\n'}) + bytes.Count(text, []byte{'\r'}) - pairs
 }
 
 func (s *source) replace(start, end int, text string) {

@@ -1,0 +1,32 @@
+package render_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/offprint-dev/offprint/artifact/render"
+)
+
+func TestLongTableRenders(t *testing.T) {
+	got := page(t, markdown, "a|b\n-|-\n"+strings.Repeat("1|2\n", 50_000))
+	if rows := strings.Count(got, "<tr"); rows != 50_001 || !strings.Contains(got, `<tr data-line="50002">`) {
+		t.Errorf("%d rows, or the last has the wrong line", rows)
+	}
+}
+
+func TestExcessiveMarkdownIsRefused(t *testing.T) {
+	repeat := strings.Repeat
+	for name, c := range map[string][2]string{
+		"quotes":     {"a\n\n" + repeat("> ", 10_000) + "a", `line 3 of "p.md" is nested too deeply`},
+		"lists":      {repeat("- ", 10_000) + "a", "nested too deeply"},
+		"cells":      {repeat("|a", 2000) + "\n" + repeat("|-", 2000) + "\n" + repeat("a\n", 2000), "table cells"},
+		"references": {repeat("[a]: b\n", 20_000), "link definitions"},
+	} {
+		_, err := render.Inspect("p.md", markdown, []byte(c[0]))
+		if !strings.Contains(fmt.Sprint(err), c[1]) {
+			t.Errorf("%s: got %v, want %q", name, err, c[1])
+		}
+	}
+	expect(t, page(t, markdown, repeat("- ", 90)+"deep"), "deep")
+}
