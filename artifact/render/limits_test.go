@@ -18,15 +18,18 @@ func TestLongTableRenders(t *testing.T) {
 func TestExcessiveMarkdownIsRefused(t *testing.T) {
 	repeat := strings.Repeat
 	for name, c := range map[string][2]string{
-		"quotes":     {"a\n\n" + repeat("> ", 10_000) + "a", `line 3 of "p.md" is nested too deeply`},
-		"lists":      {repeat("- ", 10_000) + "a", "nested too deeply"},
-		"cells":      {repeat("|a", 2000) + "\n" + repeat("|-", 2000) + "\n" + repeat("a\n", 2000), "table cells"},
-		"references": {repeat("[a]: b\n", 20_000), "link definitions"},
+		"quotes":       {"a\n\n" + repeat("> ", 10_000) + "a", `line 3 of "p.md" is nested too deeply`},
+		"lists":        {repeat("- ", 10_000) + "a", "nested too deeply"},
+		"cells":        {repeat("|a", 2000) + "\n" + repeat("|-", 2000) + "\n" + repeat("a\n", 2000), "table cells"},
+		"brackets":     {repeat("[", 20_000) + repeat("]", 20_000), "unclosed brackets"},
+		"destinations": {repeat("[a](<b", 50_000), "unclosed brackets"},
+		"references":   {repeat("[a]: b\n", 20_000), "link definitions"},
 	} {
 		_, err := render.Inspect("p.md", markdown, []byte(c[0]))
 		if !strings.Contains(fmt.Sprint(err), c[1]) {
 			t.Errorf("%s: got %v, want %q", name, err, c[1])
 		}
 	}
+	expect(t, page(t, markdown, "["+repeat("[1, 2], [a](<b c>), ", 5000)+"]"), `href="b%20c"`)
 	expect(t, page(t, markdown, repeat("- ", 90)+"deep"), "deep")
 }

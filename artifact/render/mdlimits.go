@@ -54,6 +54,7 @@ type meter struct {
 	elements  int
 	steps     int64
 	footnotes int
+	brackets  []int // for each open bracket of the block, the elements before it
 }
 
 func newMeter(d *document) *meter { return &meter{source: d.source} }
@@ -138,8 +139,14 @@ func (p *meteredInline) Parse(parent ast.Node, block text.Reader, pc parser.Cont
 	}
 	p.reader = meteredReader{block, m}
 	n := p.InlineParser.Parse(parent, &p.reader, pc)
+	_, now := block.Position()
+	switch {
+	case line[0] == ']':
+		m.closeBracket(line, at.Start, now.Start)
+	case n != nil && n.Kind().String() == "LinkLabelState": // the kind is not exported
+		m.brackets = append(m.brackets, m.elements)
+	}
 	if n == nil {
-		_, now := block.Position()
 		m.spend(int64(max(0, now.Start-at.Start)), at.Start)
 		return nil
 	}
@@ -150,7 +157,23 @@ func (p *meteredInline) Parse(parent ast.Node, block text.Reader, pc parser.Cont
 	return n
 }
 
+// closeBracket charges for two searches that do not move the reader: for a link
+// within the brackets, and for the end of a destination that opens with "<".
+func (m *meter) closeBracket(line []byte, from, to int) {
+	last := len(m.brackets) - 1
+	if last < 0 {
+		return
+	}
+	m.spend(8*int64(m.elements-m.brackets[last]), from)
+	m.brackets = m.brackets[:last]
+	rest, opened := bytes.CutPrefix(line, []byte("]("))
+	if opened && to <= from+1 && bytes.HasPrefix(bytes.TrimLeft(rest, htmlSpace), []byte{'<'}) {
+		m.spend(int64(len(rest)), from)
+	}
+}
+
 func (p *meteredInline) CloseBlock(parent ast.Node, block text.Reader, pc parser.Context) {
+	p.meter.brackets = p.meter.brackets[:0]
 	if closer, ok := p.InlineParser.(parser.CloseBlocker); ok {
 		closer.CloseBlock(parent, block, pc)
 	}
