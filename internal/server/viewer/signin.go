@@ -30,17 +30,9 @@ func Secret(core *service.Core, r *http.Request) string {
 	return cookie.Value
 }
 
-func bearer(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
-}
-
 func (h *handler) identify(r *http.Request) (artifact.Actor, error) {
-	secret := bearer(r)
-	if secret == "" {
+	secret, ok := service.Bearer(r.Header.Get("Authorization"))
+	if !ok {
 		secret = Secret(h.core, r)
 	}
 	return h.core.Authenticate(r.Context(), secret)

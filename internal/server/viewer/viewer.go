@@ -70,7 +70,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *handler) handle(pattern string, serve func(http.ResponseWriter, *http.Request, artifact.Actor) error) {
 	h.mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
 		// A client drops its token when it follows a redirect to another host.
-		if !h.atHome(r) && bearer(r) == "" {
+		if _, token := service.Bearer(r.Header.Get("Authorization")); !token && !h.atHome(r) {
 			http.Redirect(w, r, h.core.Site.URL(r.URL.RequestURI()), http.StatusFound)
 			return
 		}

@@ -76,6 +76,7 @@ export function showArtifact(state: ArtifactData) {
     const latest = await call("artifacts.get", { artifact: id });
     if (ended || latest.head <= state.artifact.head) return;
     if (stage && !state.fixed) {
+      setNotice("missing");
       await stage.reload();
       state.artifact = latest;
       toast(`Updated to version ${latest.version} by ${who(latest.actor)}`);

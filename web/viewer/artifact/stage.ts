@@ -66,12 +66,11 @@ export class Stage {
 
   private show(frame: Frame) {
     const { artifact, fixed, path } = this.state;
-    const gone = frame.path !== path;
-    const text = [h("code", {}, clip(path, 200)), " is not in this version, so this is its first page."];
-    setNotice("missing", gone ? { icon: "info", text, dismissible: true } : undefined);
-    if (gone) {
+    if (frame.path !== path) {
       this.resume = undefined;
       this.locate(frame.path, "");
+      const text = [h("code", {}, clip(path, 200)), " is not in this version, so this is its first page."];
+      setNotice("missing", { icon: "info", text, dismissible: true });
     }
     this.cover?.remove();
     this.blocked.clear();
@@ -112,6 +111,7 @@ export class Stage {
     // Neither may steer the address out of this artifact.
     if (path.split("/").some((part) => part === "." || part === "..") || (hash && !hash.startsWith("#"))) return;
     const { artifact, fixed } = this.state;
+    if (path !== this.state.path) setNotice("missing");
     this.state.path = path;
     this.hash = hash;
     this.moved();

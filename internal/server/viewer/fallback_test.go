@@ -1,0 +1,61 @@
+package viewer_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"testing"
+
+	"github.com/offprint-dev/offprint/internal/browsertest"
+	"github.com/offprint-dev/offprint/internal/server/viewer"
+	"github.com/offprint-dev/offprint/internal/testserver"
+)
+
+// expectSingleHost checks that the frame has no origin, and still navigates and reloads.
+func expectSingleHost(t *testing.T, s *testserver.Server, tab *browsertest.Tab, id string) {
+	t.Helper()
+	waitText(tab.Frame(), "h1", "Home one")
+	if origin := tab.Frame().Text("origin"); origin != "null" {
+		t.Errorf("the frame's origin is %s", origin)
+	}
+	address := tab.Text("location.href")
+	expectLiveReload(t, s, tab, id)
+	expectDeepLinks(tab, address)
+}
+
+func TestFallbackWhenTheContentOriginDoesNotResolve(t *testing.T) {
+	s := testserver.Start(t)
+	p := s.Publish(t, "", "index.md", handbook("one"))
+	tab := browsertest.Open(t, p.OpenURL, resolving("MAP "+s.Core.Site.Viewer.Hostname()+" 127.0.0.1"))
+	expectSingleHost(t, s, tab, p.ID)
+}
+
+func TestFallbackWhenTheCookieIsDropped(t *testing.T) {
+	s := testserver.Start(t)
+	p := s.Publish(t, "", "index.md", handbook("one"))
+	direct, err := url.Parse(s.URL)
+	check(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(direct)
+	proxy.ModifyResponse = func(r *http.Response) error {
+		r.Header.Del("Set-Cookie")
+		return nil
+	}
+	dropper := httptest.NewServer(proxy)
+	t.Cleanup(dropper.Close)
+	tab := browsertest.Open(t, p.OpenURL, resolving(
+		"MAP "+s.Core.Site.Viewer.Hostname()+" 127.0.0.1",
+		"MAP *."+s.Core.Site.ContentDomain+" "+dropper.Listener.Addr().String(),
+	))
+	expectSingleHost(t, s, tab, p.ID)
+}
+
+func TestLaunchWhenNoLocalhostNameResolves(t *testing.T) {
+	s := testserver.Start(t)
+	p := s.Publish(t, "", "index.md", handbook("one"))
+	tab := browsertest.Open(t, viewer.LaunchURL(s.URL, p.OpenURL), resolving())
+	expectSingleHost(t, s, tab, p.ID)
+	tab.Click(".brand")
+	tab.Wait(`document.querySelector(".row") && location.hostname === "127.0.0.1"`)
+	expectNoCookieNextDoor(t, tab, "127.0.0.1")
+}
