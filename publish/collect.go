@@ -36,6 +36,10 @@ func (p *Plan) collect(ctx context.Context) (err error) {
 	if c.excludes, err = parseExcludes(p.options.Exclude); err != nil {
 		return err
 	}
+	if p.place.isFolder() && p.place.folder == c.home {
+		return artifact.Errorf(artifact.CodeUnsafePath, "%q is %s", c.home, reasonHome).
+			WithHint("Publish another folder, or set OFFPRINT_HOME to a folder of its own.")
+	}
 	if err := c.findRoot(); err != nil {
 		return err
 	}
@@ -44,8 +48,10 @@ func (p *Plan) collect(ctx context.Context) (err error) {
 		return err
 	}
 	for _, spec := range p.options.Files {
-		if err := c.addNamed(ctx, spec); err != nil {
-			return err
+		for _, one := range c.splitList(spec) {
+			if err := c.addNamed(ctx, one); err != nil {
+				return err
+			}
 		}
 	}
 	if err := c.addPulled(); err != nil {
@@ -109,6 +115,19 @@ func (c *collector) add(s *source, published string) error {
 func (c *collector) put(s *source) {
 	c.files = append(c.files, s)
 	c.byPath[s.Path] = s
+}
+
+// splitList reads a --file as a list with commas, if it names no file as it stands and each part does.
+func (c *collector) splitList(spec string) []string {
+	missing := func(spec string) bool {
+		_, _, err := c.findNamed(spec)
+		return spec == "" || artifact.Is(err, artifact.CodeNotFound)
+	}
+	parts := strings.Split(spec, ",")
+	if len(parts) > 1 && missing(spec) && !slices.ContainsFunc(parts, missing) {
+		return parts
+	}
+	return []string{spec}
 }
 
 // addNamed adds one --file.
@@ -205,10 +224,24 @@ func (c *collector) leave(published string, isDir bool, reason string) {
 func (c *collector) stillLeftOut() []LeftOut {
 	out := slices.DeleteFunc(append([]LeftOut{}, c.leftOut...), func(l LeftOut) bool {
 		s := c.byPath[l.Path]
-		return s != nil && !s.remoteOnly()
+		return s != nil && !s.remoteOnly() || c.sentWhole(l.Path)
 	})
 	slices.SortStableFunc(out, func(a, b LeftOut) int { return strings.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(out, func(a, b LeftOut) bool { return a.Path == b.Path })
+}
+
+// sentWhole reports whether a published path is a folder whose files all came in another way.
+func (c *collector) sentWhole(published string) bool {
+	inside := func(s *source) bool { return strings.HasPrefix(s.Path, published) }
+	if !strings.HasSuffix(published, "/") || !slices.ContainsFunc(c.files, inside) {
+		return false
+	}
+	return fs.WalkDir(os.DirFS(c.place.own(published)), ".", func(name string, e fs.DirEntry, err error) error {
+		if s := c.byPath[published+name]; err == nil && !e.IsDir() && (s == nil || s.remoteOnly()) {
+			return fs.ErrExist // one file that stays behind is enough
+		}
+		return err
+	}) == nil
 }
 
 func (c *collector) warn(code, file string, line int, format string, args ...any) {

@@ -37,11 +37,15 @@ func (c conflict) stands(folder string) bool {
 	return ok && textdiff.HasMarkers(data, localLabel, remoteLabel(c.Version))
 }
 
-func (c conflict) String() string {
+func (c conflict) describe(folder string) string {
 	if c.Side == "" {
 		return fmt.Sprintf("%q has conflict markers", c.File)
 	}
-	return fmt.Sprintf("%q differs from version %d's, saved as %q", c.File, c.Version, c.Side)
+	file, side := absolute(folder, c.File), absolute(folder, c.Side)
+	if filepath.IsAbs(c.File) {
+		return fmt.Sprintf("version %d has another %q, but pull never writes outside the folder, so it is saved as %q", c.Version, file, side)
+	}
+	return fmt.Sprintf("%q differs from version %d's, saved as %q", file, c.Version, side)
 }
 
 // readRegular reads a file that could be part of a version.
@@ -65,11 +69,19 @@ func conflictError(folder string, conflicts []conflict) error {
 		return nil
 	}
 	list := make([]string, len(conflicts))
+	var steps []string
 	for i, c := range conflicts {
-		list[i] = c.String()
+		list[i] = c.describe(folder)
+		if c.Side != "" {
+			steps = append(steps, fmt.Sprintf("To take version %d's, move %q over %q; to keep yours, delete that copy.",
+				c.Version, absolute(folder, c.Side), absolute(folder, c.File)))
+		}
+	}
+	if len(steps) < len(conflicts) {
+		steps = append(steps, "Make each marked file what it should be, and remove the <<<<<<<, ======= and >>>>>>> markers.")
 	}
 	return artifact.Errorf(artifact.CodeConflict, "unresolved conflict in %q: %s", folder, strings.Join(list, "; ")).
-		WithHint("Make each file what it should be, remove the <<<<<<< and >>>>>>> markers, delete any %sN copy, then publish.", sideTag)
+		WithHint("%s\nThen publish.", strings.Join(steps, "\n"))
 }
 
 // touches reports whether publishing the plan over l would carry or skip the conflict.

@@ -25,6 +25,8 @@ type link struct {
 type origin struct {
 	Path string `json:"path"`
 	Real string `json:"real"`
+	// Named is set once --file has named it, which lets a pull update it even if it is a dot-path.
+	Named bool `json:"named,omitempty"`
 }
 
 // creation is a first publish whose answer has not come.

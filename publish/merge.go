@@ -25,7 +25,7 @@ func (p *puller) local(published string) (file string, writable bool) {
 	if !inside {
 		return source.Real, false
 	}
-	return rel, artifact.CheckPath(rel) == nil && (p.Dotfiles || !isDotPath(rel)) && (rel == published || !p.shared(published, rel))
+	return rel, artifact.CheckPath(rel) == nil && (p.Dotfiles || source.Named || !isDotPath(rel)) && (rel == published || !p.shared(published, rel))
 }
 
 // shared reports whether another published path has the same local file, and so could be changed along with it.
@@ -58,6 +58,9 @@ func (p *puller) decide(ctx context.Context) (err error) {
 	for _, f := range p.remote.Manifest.Files {
 		if p.skips(f.Path) {
 			p.result.Skipped = append(p.result.Skipped, f.Path)
+			p.result.Warnings = append(p.result.Warnings, artifact.Warning{
+				Code: WarnLeftOut, File: f.Path, Message: "not written, as a path that starts with a dot can configure your tools; add --dotfiles to write it",
+			})
 			continue
 		}
 		present = append(present, f.Path)
@@ -87,7 +90,8 @@ func (p *puller) decide(ctx context.Context) (err error) {
 
 func (p *puller) remove(published string) error {
 	file, writable := p.local(published)
-	if !writable {
+	// A dot-path is often local settings, which outlive their place in a version.
+	if !writable || isDotPath(file) && !p.Dotfiles {
 		return nil
 	}
 	have, err := p.disk.look(file)

@@ -226,7 +226,7 @@ func (p *puller) newLink(state *folderState) *link {
 			l.Sources[f.Path] = file
 		} else if isDotPath(f.Path) {
 			file := absolute(p.disk.path, f.Path)
-			l.Sources[f.Path] = origin{file, file}
+			l.Sources[f.Path] = origin{Path: file, Real: file}
 		}
 		if !found[f.Path] || l.Sources[f.Path].Real != "" || hiddenByName(f.Path, false) != "" || f.Path == m.Entry && l.Pulled.Entry != "" {
 			l.Pulled.Kept = append(l.Pulled.Kept, f)

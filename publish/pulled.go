@@ -125,7 +125,8 @@ func (l *link) advance(p *Plan, base artifact.Base) {
 	l.Sources = map[string]origin{}
 	for _, s := range p.files {
 		if s.pinned != nil && (s.pinned.Real != p.place.own(s.Path) || isDotPath(s.Path)) {
-			l.Sources[s.Path] = origin{s.pinned.Path, s.pinned.Real}
+			named := s.named && s.kept == nil || before[s.Path].Named && before[s.Path].Real == s.pinned.Real
+			l.Sources[s.Path] = origin{s.pinned.Path, s.pinned.Real, named}
 		} else if file, ok := before[s.Path]; ok && s.remoteOnly() {
 			l.Sources[s.Path] = file
 		}

@@ -213,8 +213,12 @@ func (s *sender) withWayOut(err error) error {
 	if !ok || strings.HasPrefix(folder, "-") {
 		folder = s.place.folder
 	}
-	return e.WithHint("Run `publisher pull %s %s` to merge it with your files, then publish again. Or add --force to replace it; version %d stays in the history.",
-		shellWord(cmp.Or(e.Overtaken.URL, e.Overtaken.Artifact)), shellWord(folder), e.Overtaken.Head.Number)
+	var why string
+	if s.options.Name != "" && e.Overtaken.Base == 0 {
+		why = "Another token wrote the latest version of this name, and this path has no base to show that it includes that work.\n"
+	}
+	return e.WithHint("%sRun `publisher pull %s %s` to merge it with your files, then publish again. Or add --force to replace it; version %d stays in the history.",
+		why, shellWord(cmp.Or(e.Overtaken.URL, e.Overtaken.Artifact)), shellWord(folder), e.Overtaken.Head.Number)
 }
 
 func shellWord(s string) string {
