@@ -28,6 +28,9 @@ type App struct {
 	JSON bool
 	// Server is --server.
 	Server string
+
+	// RunsUntilInterrupted is set by a command for which Ctrl-C is the usual end, and no error to print.
+	RunsUntilInterrupted bool
 }
 
 // Main runs a command as this process, and returns its exit code.

@@ -83,7 +83,9 @@ func (a *App) Run(ctx context.Context, root *cobra.Command, args []string) int {
 		// The way out is a command to copy, and must reach the same server.
 		failure.Hint = strings.ReplaceAll(failure.Hint, "publisher pull ", "publisher pull --server "+origin(a.Server)+" ")
 	}
-	a.PrintError(&failure)
+	if a.JSON || !a.RunsUntilInterrupted || failure.Code != artifact.CodeInterrupted {
+		a.PrintError(&failure)
+	}
 	return failure.Code.Exit()
 }
 

@@ -45,7 +45,7 @@ func (a *App) Serve(ctx context.Context, o daemon.Options, config server.Config)
 		return err
 	}
 	// A reader that has gone away is no reason to stop serving.
-	_ = a.Print(map[string]string{"url": srv.URL()}, func(out *term.Writer) { out.Linef("Serving %s at %s", h, srv.URL()) })
+	_ = a.Print(map[string]string{"url": srv.URL(), "direct_url": srv.DirectURL()}, func(out *term.Writer) { out.Linef("Serving %s at %s", h, srv.URL()) })
 
 	if err := srv.Serve(serving); err != nil {
 		return err

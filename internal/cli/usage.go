@@ -43,6 +43,16 @@ func NotEmpty(cmd *cobra.Command, flags ...string) error {
 	return nil
 }
 
+// Apart refuses a command line that gives both flags of any pair.
+func Apart(cmd *cobra.Command, pairs ...[2]string) error {
+	for _, pair := range pairs {
+		if cmd.Flags().Changed(pair[0]) && cmd.Flags().Changed(pair[1]) {
+			return Usagef("--%s and --%s cannot go together", pair[0], pair[1])
+		}
+	}
+	return nil
+}
+
 func unknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil

@@ -34,13 +34,16 @@ the update is refused: merge their work with "publisher pull".`,
 			if err := cli.NotEmpty(cmd, "url", "name", "root"); err != nil {
 				return err
 			}
+			if err := cli.Apart(cmd, [][2]string{{"url", "name"}, {"url", "new"}, {"name", "new"}, {"base", "new"}}...); err != nil {
+				return err
+			}
 			o.Path, o.Base = args[0], int(o.base)
 			return runPublish(cmd.Context(), app, o)
 		},
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringArrayVar(&o.Files, "file", nil, "also send `SRC`, or SRC under another path as PUBLISHED=SRC (repeatable)")
+	f.StringArrayVar(&o.Files, "file", nil, "also send `SRC`, or SRC under another path as PUBLISHED=SRC (repeatable, or a list with commas)")
 	f.StringVar(&o.Root, "root", "", "find the sources of --file in `DIR`")
 	f.StringArrayVar(&o.Exclude, "exclude", nil, "leave out what matches `GLOB` (repeatable)")
 	f.StringVar(&o.Title, "title", "", "the `TITLE` (default: the page's own)")
@@ -53,9 +56,6 @@ the update is refused: merge their work with "publisher pull".`,
 	f.BoolVar(&o.watch, "watch", false, "publish again after each save")
 	f.BoolVar(&o.open, "open", false, "open the page in your browser")
 	f.BoolVar(&o.dryRun, "dry-run", false, "say what would happen, and send no file")
-	for _, pair := range [][]string{{"url", "name"}, {"new", "url"}, {"new", "name"}, {"new", "base"}} {
-		cmd.MarkFlagsMutuallyExclusive(pair...)
-	}
 	_ = cmd.MarkFlagDirname("root")
 	_ = cmd.RegisterFlagCompletionFunc("url", app.CompleteRef)
 	return cmd
@@ -76,6 +76,7 @@ func runPublish(ctx context.Context, app *cli.App, o publishOptions) (err error)
 		return err
 	}
 	if o.watch {
+		app.RunsUntilInterrupted = true
 		return (&sender{app: app, o: o}).watch(ctx)
 	}
 	plan, err := publish.NewPlan(ctx, o.Options)

@@ -26,6 +26,9 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 			if err := cli.NotEmpty(cmd, "listen", "public-url", "content-domain", "database"); err != nil {
 				return err
 			}
+			if err := cli.Apart(cmd, [2]string{"content-domain", "single-host"}); err != nil {
+				return err
+			}
 			if _, _, err := net.SplitHostPort(o.Listen); o.Listen != "" && err != nil {
 				return cli.Usagef("%q is not an address to listen on", o.Listen).WithHint("Give it as HOST:PORT, such as 127.0.0.1:8080.")
 			}
@@ -40,6 +43,5 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 	f.BoolVar(&config.SingleHost, "single-host", false, "serve content on the viewer's host, in a stricter sandbox")
 	f.StringSliceVar(&config.AllowCDN, "allow-cdn", nil, "let pages load from `HOST` (repeatable)")
 	f.StringVar(&config.Database, "database", "", "a postgres:// `URL` (default: SQLite in the home)")
-	cmd.MarkFlagsMutuallyExclusive("content-domain", "single-host")
 	return cmd
 }

@@ -38,6 +38,7 @@ A broken connection is made again, and no event is missed.`,
 }
 
 func runWatch(ctx context.Context, app *cli.App, refText string, since *int64) error {
+	app.RunsUntilInterrupted = true
 	ref, err := app.Resolve(ctx, refText)
 	if err != nil {
 		return err
@@ -50,6 +51,10 @@ func runWatch(ctx context.Context, app *cli.App, refText string, since *int64) e
 		o.Lost = func(err error) { app.Err.Linef("Connection lost (%s); trying again.", err) }
 	}
 	return watch.Follow(ctx, o, func(e api.Event) error {
+		if since != nil && e.Seq < *since && !app.JSON {
+			app.Err.Linef("--since %d is beyond the log, which ends at %d; watching from there.", *since, e.Seq)
+		}
+		since = nil // only the greeting answers it
 		return app.Print(e, func(out *term.Writer) {
 			switch e.Type {
 			case api.EventConnected:
