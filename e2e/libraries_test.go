@@ -16,10 +16,11 @@ func TestBuiltInLibraries(t *testing.T) {
 	)
 	h := newHome(t)
 	h.Write("first.md", "# First\n")
+	h.Write("app.js", `import m from "https://cdn.jsdelivr.net/npm/mermaid@11/dist/mermaid.esm.min.mjs"; m.initialize({startOnLoad: true})`)
 	tab := browsertest.Open(t, h.Publish("first.md").OpenURL)
 	for name, c := range map[string]struct{ source, holds string }{
 		"fence.md": {
-			"```mermaid\nnot a diagram\n```\n\n```mermaid\n" + diagram + "```\n\n```docker\nFROM scratch\n```\n",
+			"# Mermaid\n\n```mermaid\nnot a diagram\n```\n\n```mermaid\n" + diagram + "```\n\n```docker\nFROM scratch\n```\n",
 			drawn + ` && document.querySelector(".mermaid-error") && ` + marked,
 		},
 		"plain.md":  {"# Plain\n\n    code\n", `document.readyState === "complete" && ` + loads + `(/\/libs?\b/) === 0`},
@@ -30,6 +31,7 @@ func TestBuiltInLibraries(t *testing.T) {
 				`<pre class="mermaid">` + diagram + `</pre>` + code + `<script>mermaid.initialize({startOnLoad: true}); hljs.highlightAll()</script>`,
 			drawn + ` && ` + marked + ` && ` + loads + `(/\/lib\//) === 2`,
 		},
+		"script.html": {`<pre class="mermaid">` + diagram + `</pre><script type="module" src="app.js"></script>`, drawn},
 		"module.html": {
 			`<pre class="mermaid">` + diagram + `</pre><script type="module">import m from "https://esm.sh/mermaid@11"; m.run()</script>`,
 			drawn + ` && ` + loads + `(/mermaid\.(esm\.)?min\.m?js$/) === 1`,

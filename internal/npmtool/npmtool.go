@@ -23,8 +23,8 @@ type Tool struct {
 
 // Mermaid draws diagrams.
 func Mermaid() Tool {
-	return Tool{"mermaid", "mermaid", "13.0.0",
-		"sha512-0Uk8PJOpT+swi1Pl+tuja0rpeBFNpC8KXNQwFqyBvggxR3ywmM6fA4JJDSJCTjFvPHSjlly7dsuedjHZR4GGIQ=="}
+	return Tool{"mermaid", "mermaid", "12.4.1",
+		"sha512-8uCLCSeow+N6CrNzAB54lbNFipC1DOPXZeOTeSlfvJaNUohg0A9eebmJNxs4Ik/OyEDqmF2thvyCzkwkmNnTtg=="}
 }
 
 // Highlight colours code.

@@ -11,6 +11,8 @@ export async function drawDiagrams(base: string): Promise<void> {
   const first = found[0];
   if (!first) return;
   const diagrams = [...found].map((element) => ({ element, source: element.innerHTML }));
+  // Else the library starts on them as it loads, before it has our settings.
+  for (const element of found) element.dataset.processed = "true";
   const mermaid: Mermaid = (await import(new URL("lib/mermaid/dist/mermaid.esm.min.mjs", base).href)).default;
 
   const draw = async () => {

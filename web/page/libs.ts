@@ -6,5 +6,10 @@ const script = document.currentScript as HTMLScriptElement;
 /** What the page loads for itself, and so is left to call. */
 const own = (script.dataset.own ?? "").split(" ");
 
-if (!own.includes("mermaid") && !("mermaid" in window)) void drawDiagrams(script.src);
-if (!own.includes("highlight") && !("hljs" in window)) void highlightCode(script.src, own.includes("theme"));
+/** An element is a global too, by its id: a heading may well be "Mermaid". */
+function isLoaded(name: string): boolean {
+  return name in window && !(Reflect.get(window, name) instanceof Element);
+}
+
+if (!own.includes("mermaid") && !isLoaded("mermaid")) void drawDiagrams(script.src);
+if (!own.includes("highlight") && !isLoaded("hljs")) void highlightCode(script.src, own.includes("theme"));

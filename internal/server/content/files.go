@@ -36,7 +36,8 @@ func (x *exchange) serveFile(s *store.Snapshot) error {
 	case navigating && strings.HasPrefix(f.Type, "text/") && !m.Capabilities.Downloads:
 		// A browser would try to save a CSV file, and the sandbox would stop it without a word.
 		key.file.Type = artifact.TypeText
-	case x.key != "" && use != "empty" && (f.Type == artifact.TypeCSS || f.Type == artifact.TypeJavaScript):
+	case (x.key != "" && use != "empty" || use == "script" || use == "style") && (f.Type == artifact.TypeCSS || f.Type == artifact.TypeJavaScript):
+		// Its root-absolute URLs may need the frame's path, and its CDN imports our copies.
 		key.form, key.mount = rebased, x.mount
 	}
 
