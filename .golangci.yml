@@ -49,7 +49,7 @@ linters:
         operations:
           files: ["${base-path}/api/**", "!$test"]
           list-mode: lax
-          allow: [github.com/offprint-dev/offprint/artifact$]
+          allow: [github.com/offprint-dev/offprint/artifact$, github.com/offprint-dev/offprint/design$]
           deny:
             - pkg: github.com/offprint-dev/offprint
               desc: api declares operations over the domain alone

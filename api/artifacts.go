@@ -63,6 +63,7 @@ type Artifact struct {
 type Contract struct {
 	Runtime      int                   `json:"runtime"`
 	Capabilities artifact.Capabilities `json:"capabilities"`
+	Design       artifact.Pin          `json:"design,omitzero"`
 }
 
 // ListArtifactsInput filters the list of artifacts.
@@ -76,7 +77,16 @@ type ListArtifactsInput struct {
 // VersionInput names one version of an artifact.
 type VersionInput struct {
 	Target
-	Version int `json:"version,omitempty" minimum:"0" doc:"The latest if unset."`
+	Version  int `json:"version,omitempty" minimum:"0" doc:"The latest if unset."`
+	Proposal int `json:"proposal,omitempty" minimum:"0" doc:"A proposal, in place of a version."`
+}
+
+// Number is the version as the server numbers it: 0 for the latest, and below 0 for a proposal.
+func (v VersionInput) Number() int {
+	if v.Proposal != 0 {
+		return -v.Proposal
+	}
+	return v.Version
 }
 
 // ListVersionsInput selects a page of an artifact's history.

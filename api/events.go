@@ -15,6 +15,8 @@ const (
 	// EventConnected opens a stream. It is not in the log.
 	EventConnected EventType = "connected"
 	EventVersion   EventType = "version"
+	EventProposal  EventType = "proposal"
+	EventGrade     EventType = "grade"
 	// EventDeleted is an artifact's last event.
 	EventDeleted EventType = "deleted"
 )
@@ -25,6 +27,7 @@ type Event struct {
 	Seq      int64     `json:"seq" doc:"Counts from 1 in each artifact, with no gaps."`
 	Artifact string    `json:"artifact"`
 	Version  int       `json:"version,omitempty"`
+	Proposal int       `json:"proposal,omitempty"`
 	Time     time.Time `json:"time,omitzero"`
 }
 

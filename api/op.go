@@ -13,7 +13,7 @@ import (
 )
 
 // Level grows whenever a client could need something that an older server lacks.
-const Level = 1
+const Level = 2
 
 // Prefix is the path that the operations are served under.
 const Prefix = "/api/v1/"

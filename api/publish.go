@@ -24,6 +24,8 @@ type PublishInput struct {
 	Attempts []artifact.Digest `json:"attempts,omitempty" maxItems:"32" doc:"Manifests sent from the same base whose answers were lost. A head that is one of them is not stale."`
 	Force    bool              `json:"force,omitempty" doc:"Publish over whatever the head is."`
 	DryRun   bool              `json:"dry_run,omitempty" doc:"Say what would happen, and store nothing. Missing is filled in beside the status."`
+	Source   *Source           `json:"source,omitempty" doc:"Records a sync of the head, also if that is unchanged."`
+	Propose  bool              `json:"propose,omitempty" doc:"Store a proposal of an existing artifact, and leave its head."`
 	SignIn   bool              `json:"sign_in,omitempty" doc:"Also give open_url."`
 }
 
@@ -35,6 +37,7 @@ const (
 	Created   Outcome = "created"
 	Updated   Outcome = "updated"
 	Unchanged Outcome = "unchanged"
+	Proposed  Outcome = "proposed"
 	// Incomplete means that the guard passed but bytes are lacking, and nothing was stored.
 	// Call again with all of Missing.
 	Incomplete Outcome = "incomplete"
@@ -43,9 +46,11 @@ const (
 // Published is the answer to a publish.
 type Published struct {
 	Artifact
-	Status   Outcome           `json:"status" enum:"created,updated,unchanged,incomplete"`
-	OpenURL  string            `json:"open_url,omitempty" doc:"Signs the caller in to the viewer, once."`
-	Missing  []artifact.Digest `json:"missing,omitempty" doc:"Digests that the server does not hold."`
-	Changes  []artifact.Change `json:"changes" doc:"Against the version before."`
-	AllowCDN []string          `json:"allow_cdn,omitempty" doc:"Hosts that the operator lets pages load from."`
+	Status    Outcome           `json:"status" enum:"created,updated,unchanged,proposed,incomplete"`
+	OpenURL   string            `json:"open_url,omitempty" doc:"Signs the caller in to the viewer, once."`
+	Proposal  int               `json:"proposal,omitempty"`
+	ReviewURL string            `json:"review_url,omitempty" doc:"Where the proposal is graded."`
+	Missing   []artifact.Digest `json:"missing,omitempty" doc:"Digests that the server does not hold."`
+	Changes   []artifact.Change `json:"changes" doc:"Against the version before."`
+	AllowCDN  []string          `json:"allow_cdn,omitempty" doc:"Hosts that the operator lets pages load from."`
 }

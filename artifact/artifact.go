@@ -13,8 +13,13 @@ import (
 // Kind says what an artifact holds, and so which limits apply to it.
 type Kind string
 
-// KindPage is a page with its supporting files.
-const KindPage Kind = "page"
+// The kinds of artifact.
+const (
+	// KindPage is a page with its supporting files.
+	KindPage Kind = "page"
+	// KindDesign is a synced design system.
+	KindDesign Kind = "design"
+)
 
 // Artifact is a named line of versions.
 type Artifact struct {
@@ -30,6 +35,9 @@ type Artifact struct {
 }
 
 // Version describes one immutable manifest in an artifact's history.
+//
+// Inside the server, proposal N is version -N: it is stored, read and served
+// like any other, but is never the head and takes no place in the history.
 type Version struct {
 	Number  int       `json:"version"`
 	Digest  Digest    `json:"digest" doc:"SHA-256 of the manifest."`

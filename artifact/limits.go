@@ -22,7 +22,8 @@ type Limits struct {
 }
 
 var kindLimits = map[Kind]Limits{
-	KindPage: {Page: 16 * MiB, TextFile: 16 * MiB, BinaryFile: 15 * MiB, Files: 255, Total: 64 * MiB},
+	KindPage:   {Page: 16 * MiB, TextFile: 16 * MiB, BinaryFile: 15 * MiB, Files: 255, Total: 64 * MiB},
+	KindDesign: {Page: 16 * MiB, TextFile: 64 * MiB, BinaryFile: 64 * MiB, Files: 20_000, Total: 2048 * MiB},
 }
 
 // Limits returns the limits that client and server enforce for the kind.

@@ -26,12 +26,19 @@ type Capabilities struct {
 	Downloads bool `json:"downloads,omitempty"`
 }
 
+// Pin names the version of a design project whose bundle a page imports.
+type Pin struct {
+	Artifact string `json:"artifact"`
+	Version  int    `json:"version"`
+}
+
 // Manifest is the whole content of a version. Its digest is taken over its
 // JSON, so a new field must be left out when it is empty.
 type Manifest struct {
 	Entry        string       `json:"entry" doc:"The page, a top-level file. Empty: an index is generated."`
 	Title        string       `json:"title"`
 	Capabilities Capabilities `json:"capabilities,omitzero"`
+	Design       Pin          `json:"design,omitzero"`
 	Files        []File       `json:"files" doc:"Sorted by path, bytewise."`
 }
 

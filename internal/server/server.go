@@ -17,6 +17,7 @@ import (
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/service/accounts"
 	"github.com/offprint-dev/offprint/internal/service/artifacts"
+	"github.com/offprint-dev/offprint/internal/service/projects"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/watch"
 )
@@ -84,6 +85,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	accounts.Register(s.Core)
 	artifacts.Register(s.Core)
+	projects.Register(s.Core)
 	if err := accounts.EnsureOwner(ctx, s.Core, config.OwnerName, config.OwnerToken); err != nil {
 		return nil, err
 	}

@@ -54,10 +54,10 @@ func TestEveryOperationOnAnArtifactIsClosedToOthers(t *testing.T) {
 		if op.Role == "" {
 			continue
 		}
-		input := `{"artifact":"` + id + `"}`
-		if op.Name == api.ReadFiles.Name {
-			input = `{"artifact":"` + id + `","paths":["a.md"]}`
-		}
+		input := `{"artifact":"` + id + `"` + map[string]string{
+			api.ReadFiles.Name: `,"paths":[]`, api.GetReview.Name: `,"proposal":1`,
+			api.FindGrades.Name: `,"subjects":[]`, api.SetGrades.Name: `,"subjects":[],"accept":true`,
+		}[op.Name] + "}"
 		if status, body := post(t, s.URL+api.Prefix+op.Name, input, map[string]string{"Authorization": "Bearer " + stranger}); status != http.StatusNotFound {
 			t.Errorf("%s, as a stranger: %d %s", op.Name, status, body)
 		}

@@ -42,6 +42,11 @@ func (s *Site) URL(path string) string { return s.Viewer.Scheme + "://" + s.View
 // ArtifactURL is where people view the artifact's latest version.
 func (s *Site) ArtifactURL(id string) string { return s.URL(ArtifactPath + id) }
 
+// ReviewURL is where people review a proposal.
+func (s *Site) ReviewURL(id string, proposal int) string {
+	return s.ArtifactURL(id) + "?proposal=" + strconv.Itoa(proposal)
+}
+
 // SignInURL is the link that spends a sign-in code and goes on to the path next.
 func (s *Site) SignInURL(code, next string) string {
 	return s.URL(SignInPath + "?" + url.Values{"code": {code}, "next": {next}}.Encode())
@@ -68,23 +73,26 @@ func (s *Site) ContentHost(host string) (id string, version int, ok bool) {
 	return ParseLabel(label)
 }
 
-// Label names a version in a host or a path: "<id>" for the latest, else "<id>-v<N>".
+// Label names a version in a host or a path: "<id>" for the latest, "<id>-v<N>", or for a proposal "<id>-p<N>".
 func Label(id string, version int) string {
-	if version == 0 {
+	switch {
+	case version == 0:
 		return id
+	case version < 0:
+		return id + "-p" + strconv.Itoa(-version)
 	}
 	return id + "-v" + strconv.Itoa(version)
 }
 
 // ParseLabel is the inverse of Label.
 func ParseLabel(label string) (id string, version int, ok bool) {
-	id, number, fixed := strings.Cut(label, "-v")
-	if fixed {
-		if version, _ = strconv.Atoi(number); version < 1 || strconv.Itoa(version) != number {
-			return "", 0, false
+	id, suffix, _ := strings.Cut(label, "-")
+	if suffix != "" {
+		if version, _ = strconv.Atoi(suffix[1:]); suffix[0] == 'p' {
+			version = -version
 		}
 	}
-	return id, version, artifact.IsID(id)
+	return id, version, artifact.IsID(id) && Label(id, version) == label
 }
 
 // Hostname returns a Host header without its port, in lower case.

@@ -34,16 +34,23 @@ type Commit struct {
 	Pack  *Pack
 	Actor artifact.Actor
 	Note  string
+	// Source, if set, is recorded as a sync of the new head, or as where a proposal comes from.
+	Source *api.Source
+}
+
+// version is the record of the commit, less its number and time.
+func (c Commit) version() artifact.Version {
+	m := c.Content.Manifest
+	c.Actor.Admin = false // not part of the record
+	return artifact.Version{Digest: c.Content.Digest, Title: m.Title, Files: len(m.Files), Size: m.Size(), Note: c.Note, Actor: c.Actor}
 }
 
 // Commit moves an artifact's head on by one version, or gives ErrMoved. It returns both as they now are.
 func (s *Store) Commit(ctx context.Context, c Commit) (artifact.Artifact, *Snapshot, error) {
 	a, m := c.Artifact, c.Content.Manifest
 	a.Head, a.Title = a.Head+1, m.Title
-	c.Actor.Admin = false // not part of the record
-	v := artifact.Version{
-		Number: a.Head, Digest: c.Content.Digest, Title: m.Title, Files: len(m.Files), Size: m.Size(), Note: c.Note, Actor: c.Actor,
-	}
+	v := c.version()
+	v.Number = a.Head
 	err := s.write(ctx, func(ctx context.Context, tx *tx) error {
 		v.Created = now()
 		if a.Updated = v.Created; a.Head == 1 {
@@ -52,13 +59,13 @@ func (s *Store) Commit(ctx context.Context, c Commit) (artifact.Artifact, *Snaps
 		if err := moveHead(ctx, tx, a); err != nil {
 			return err
 		}
-		if c.Pack != nil {
-			if err := insertPack(ctx, tx, a.ID, c.Pack); err != nil {
+		if err := c.insert(ctx, tx, v); err != nil {
+			return err
+		}
+		if c.Source != nil {
+			if err := insertSync(ctx, tx, a.ID, a.Head, *c.Source); err != nil {
 				return err
 			}
-		}
-		if err := insertVersion(ctx, tx, a.ID, v, c.Content.body); err != nil {
-			return err
 		}
 		event := api.Event{Type: api.EventVersion, Artifact: a.ID, Version: a.Head}
 		err := s.appendEvent(ctx, tx, &event)
@@ -96,9 +103,16 @@ func moveHead(ctx context.Context, tx *tx, a artifact.Artifact) (err error) {
 	return err
 }
 
-func insertVersion(ctx context.Context, tx *tx, id string, v artifact.Version, manifest []byte) error {
+// insert stores the commit's pack and manifest as version v.
+func (c Commit) insert(ctx context.Context, tx *tx, v artifact.Version) error {
+	id := c.Artifact.ID
+	if c.Pack != nil {
+		if err := insertPack(ctx, tx, id, c.Pack); err != nil {
+			return err
+		}
+	}
 	_, err := exec(ctx, tx, `INSERT INTO manifests (artifact_id, digest, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		id, v.Digest[:], manifest)
+		id, v.Digest[:], c.Content.body)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 
 	"github.com/offprint-dev/offprint/api"
 )
@@ -18,25 +17,24 @@ func (s *Store) appendEvent(ctx context.Context, tx *tx, e *api.Event) (err erro
 	if err != nil {
 		return err
 	}
-	body, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
 	tx.afterCommit(func() {
 		s.artifacts.Forget(e.Artifact)
 		s.Hooks.Event(e.Artifact)
 	})
-	_, err = exec(ctx, tx, `INSERT INTO events (artifact_id, seq, body) VALUES ($1, $2, $3)`, e.Artifact, e.Seq, string(body))
+	_, err = exec(ctx, tx, `INSERT INTO events (artifact_id, seq, body) VALUES ($1, $2, $3)`, e.Artifact, e.Seq, jsonColumn{e})
+	return err
+}
+
+// lockArtifact holds an artifact's row until the transaction ends, for numbering things within it.
+func lockArtifact(ctx context.Context, tx *tx, id string) error {
+	_, err := one(ctx, tx, scanValue[int64], `UPDATE artifacts SET seq = seq WHERE id = $1 AND deleted_at IS NULL RETURNING seq`, id)
 	return err
 }
 
 // Events returns up to limit of an artifact's events after since, in order.
 func (s *Store) Events(ctx context.Context, id string, since int64, limit int) ([]api.Event, error) {
 	scan := func(rows *sql.Rows) (e api.Event, err error) {
-		body, err := scanValue[[]byte](rows)
-		if err == nil {
-			err = json.Unmarshal(body, &e)
-		}
+		err = rows.Scan(jsonColumn{&e})
 		return e, err
 	}
 	return all(ctx, s.reader, scan, `SELECT body FROM events WHERE artifact_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`, id, since, limit)

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -153,4 +155,20 @@ func (c digestColumn) Scan(src any) error {
 	}
 	copy(c.into[:], b)
 	return nil
+}
+
+// jsonColumn stores a value as JSON text, or scans that into a pointer.
+type jsonColumn struct{ value any }
+
+func (c jsonColumn) Value() (driver.Value, error) {
+	text, err := json.Marshal(c.value)
+	return string(text), err
+}
+
+func (c jsonColumn) Scan(src any) error {
+	var text sql.Null[[]byte]
+	if err := text.Scan(src); err != nil || !text.Valid {
+		return err
+	}
+	return json.Unmarshal(text.V, c.value)
 }

@@ -38,7 +38,7 @@ func scanVersion(rows *sql.Rows) (v artifact.Version, err error) {
 
 // Versions lists up to limit versions numbered below before, the newest first.
 func (s *Store) Versions(ctx context.Context, id string, before, limit int) ([]artifact.Version, error) {
-	return all(ctx, s.reader, scanVersion, selectVersions+` AND v.number < $2 ORDER BY v.number DESC LIMIT $3`, id, before, limit)
+	return all(ctx, s.reader, scanVersion, selectVersions+` AND v.number > 0 AND v.number < $2 ORDER BY v.number DESC LIMIT $3`, id, before, limit)
 }
 
 // Version returns one version. If there is none, the error is both coded and ErrNotFound.
@@ -47,6 +47,9 @@ func (s *Store) Version(ctx context.Context, id string, number int) (*Snapshot, 
 		found, err := all(ctx, s.reader, scanVersion, selectVersions+` AND v.number = $2`, id, number)
 		if err != nil {
 			return nil, err
+		}
+		if len(found) == 0 && number < 0 {
+			return nil, artifact.Errorf(artifact.CodeNotFound, "proposal %d was %w", -number, ErrNotFound)
 		}
 		if len(found) == 0 {
 			return nil, artifact.Errorf(artifact.CodeNotFound, "version %d was %w", number, ErrNotFound).

@@ -124,8 +124,11 @@ func (x *exchange) viewerURL() string {
 	if x.path != "" && !strings.HasPrefix(x.path, ownPath) {
 		link += "/" + escapePath(x.path)
 	}
-	if x.version != 0 {
+	switch {
+	case x.version > 0:
 		link += "?v=" + strconv.Itoa(x.version)
+	case x.version < 0:
+		return x.core.Site.ReviewURL(x.id, -x.version)
 	}
 	return link
 }

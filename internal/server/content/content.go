@@ -21,6 +21,8 @@ const (
 	ownPath   = artifact.Reserved + "/"
 	enterPath = ownPath + "enter"
 	libPath   = ownPath + "lib/"
+	// designPath holds the bundle of the design project that a page pins.
+	designPath = ownPath + "design/"
 	// keyPath is followed by a key, a slash, and the root of an opaque frame.
 	keyPath = ownPath + "k/"
 )
@@ -148,7 +150,7 @@ func (x *exchange) route() error {
 		return nil
 	case x.path == enterPath && !x.opaque():
 		return x.enter()
-	case strings.HasPrefix(x.path, ownPath) && !strings.HasPrefix(x.path, libPath):
+	case strings.HasPrefix(x.path, ownPath) && !strings.HasPrefix(x.path, libPath) && !strings.HasPrefix(x.path, designPath):
 		return x.serveAsset()
 	}
 
@@ -165,6 +167,9 @@ func (x *exchange) route() error {
 	}
 	if name, ok := strings.CutPrefix(x.path, libPath); ok {
 		return x.serveLibrary(name)
+	}
+	if name, ok := strings.CutPrefix(x.path, designPath); ok {
+		return x.servePinned(snapshot.Manifest.Design, name)
 	}
 	return x.serveFile(snapshot)
 }

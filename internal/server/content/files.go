@@ -16,6 +16,9 @@ import (
 func (x *exchange) serveFile(s *store.Snapshot) error {
 	m, navigating := s.Manifest, x.navigating()
 	f, found := find(m, x.path)
+	if !found {
+		f, found = x.findStatic(m)
+	}
 	if !found && navigating {
 		if _, isFolder := find(m, x.path+"/"); isFolder {
 			// The slash is what the page's relative URLs are resolved by.
@@ -54,6 +57,13 @@ func (h *Handler) renderPage(ctx context.Context, key bodyKey, m *artifact.Manif
 	head, err := runtimeTag(key.mount, m.Capabilities)
 	if err != nil {
 		return nil, err
+	}
+	if m.Design != (artifact.Pin{}) {
+		tags, err := h.pinTags(ctx, key.mount, m.Design)
+		if err != nil {
+			return nil, err
+		}
+		head += tags
 	}
 	f := key.file
 	options := render.Options{Path: f.Path, Root: key.root, Head: head}

@@ -37,11 +37,13 @@ func (h handlers) listed(actor artifact.Actor, a artifact.Artifact) api.Listed {
 // describe gives the content URL of the latest version.
 func (h handlers) describe(actor artifact.Actor, a artifact.Artifact, v *store.Snapshot) api.Artifact {
 	listed := h.listed(actor, a)
-	listed.Version, listed.Title = v.Number, v.Title
+	if listed.Title = v.Title; v.Number > 0 {
+		listed.Version = v.Number
+	}
 	return api.Artifact{
 		Listed: listed, ContentURL: h.Site.ContentURL(a.ID, 0),
 		Digest: v.Digest, Entry: v.Manifest.Entry, Files: v.Files, Size: v.Size, Actor: v.Actor,
-		Contract: api.Contract{Runtime: artifact.RuntimeVersion, Capabilities: v.Manifest.Capabilities},
+		Contract: api.Contract{Runtime: artifact.RuntimeVersion, Capabilities: v.Manifest.Capabilities, Design: v.Manifest.Design},
 	}
 }
 
@@ -51,12 +53,12 @@ func (h handlers) version(ctx context.Context, call service.Call, number int) (*
 }
 
 func (h handlers) get(ctx context.Context, call service.Call, in api.VersionInput) (api.Artifact, error) {
-	v, err := h.version(ctx, call, in.Version)
+	v, err := h.version(ctx, call, in.Number())
 	if err != nil {
 		return api.Artifact{}, err
 	}
 	out := h.describe(call.Actor, call.Artifact, v)
-	out.ContentURL = h.Site.ContentURL(out.ID, in.Version)
+	out.ContentURL = h.Site.ContentURL(out.ID, in.Number())
 	return out, nil
 }
 

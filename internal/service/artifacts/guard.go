@@ -15,7 +15,7 @@ import (
 
 // guard refuses an update that would overwrite a version that its author has not seen.
 func (h handlers) guard(ctx context.Context, actor artifact.Actor, t target, in api.PublishInput) error {
-	if t.head == nil || in.Force || slices.Contains(in.Attempts, t.head.Digest) {
+	if t.head == nil || in.Force || in.Propose || slices.Contains(in.Attempts, t.head.Digest) {
 		return nil
 	}
 	base := in.Base

@@ -55,6 +55,9 @@ func checkInput(in api.PublishInput) ([]artifact.File, error) {
 			return nil, err
 		}
 	}
+	if err := checkSource(in); err != nil {
+		return nil, err
+	}
 	if err := in.Manifest.Check(in.Kind); err != nil {
 		return nil, err
 	}
@@ -106,8 +109,11 @@ func (p *publication) try(ctx context.Context, t target) (api.Published, error) 
 	if t.artifact.Kind != p.in.Kind {
 		return api.Published{}, artifact.Errorf(artifact.CodeInvalid, "%q is of the kind %s, not %s", t.artifact.Title, t.artifact.Kind, p.in.Kind)
 	}
-	if t.head != nil && t.head.Digest == p.content.Digest {
-		return p.published(p.actor, t, api.Unchanged, t.artifact, t.head), nil
+	if t.head != nil && t.head.Digest == p.content.Digest && !p.in.Propose {
+		return p.published(p.actor, t, api.Unchanged, t.artifact, t.head), p.confirmSync(ctx, t)
+	}
+	if err := p.checkPin(ctx, t); err != nil {
+		return api.Published{}, err
 	}
 	if err := p.guard(ctx, p.actor, t, p.in); err != nil {
 		return api.Published{}, err
@@ -127,7 +133,11 @@ func (p *publication) try(ctx context.Context, t target) (api.Published, error) 
 	if err := p.checkPage(ctx, t); err != nil {
 		return api.Published{}, err
 	}
-	out, err := p.commit(ctx, t, store.Commit{Content: p.content, Pack: p.pack, Actor: p.actor})
+	keep := p.commit
+	if p.in.Propose {
+		keep = p.propose
+	}
+	out, err := keep(ctx, t, store.Commit{Content: p.content, Pack: p.pack, Actor: p.actor, Source: p.in.Source})
 	p.referenced = !errors.Is(err, store.ErrMoved)
 	return out, err
 }

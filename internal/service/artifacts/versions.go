@@ -21,7 +21,7 @@ func (h handlers) listVersions(ctx context.Context, call service.Call, in api.Li
 }
 
 func (h handlers) getVersion(ctx context.Context, call service.Call, in api.VersionInput) (api.Snapshot, error) {
-	v, err := h.version(ctx, call, in.Version)
+	v, err := h.version(ctx, call, in.Number())
 	if err != nil {
 		return api.Snapshot{}, err
 	}
@@ -29,7 +29,7 @@ func (h handlers) getVersion(ctx context.Context, call service.Call, in api.Vers
 }
 
 func (h handlers) readFiles(ctx context.Context, call service.Call, in api.ReadFilesInput) (api.Download, error) {
-	v, err := h.version(ctx, call, in.Version)
+	v, err := h.version(ctx, call, in.Number())
 	if err != nil {
 		return api.Download{}, err
 	}
