@@ -22,7 +22,7 @@ func main() {
 	case "browser":
 		_, err = browser.Find()
 	case "npm":
-		for _, tool := range []npmtool.Tool{npmtool.Mermaid(), npmtool.Highlight()} {
+		for _, tool := range []npmtool.Tool{npmtool.Mermaid(), npmtool.Highlight(), npmtool.TypeScript()} {
 			_, failed := tool.Dir(context.Background())
 			err = errors.Join(err, failed)
 		}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package nodejs
+
+import "os/exec"
+
+func dieWithParent(*exec.Cmd) {}
