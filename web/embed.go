@@ -13,7 +13,7 @@ import (
 
 // Files is the source tree, for templates.
 //
-//go:embed protocol.ts page viewer
+//go:embed protocol.ts page viewer capture
 var Files embed.FS
 
 // Asset is a file that is ready to serve.

@@ -1,0 +1,158 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/design"
+)
+
+const (
+	// host is the same on every run, as a story may show its address, and is a secure context.
+	host      = "preview.localhost"
+	origin    = "http://" + host
+	hostPage  = "/_offprint/capture"
+	proxyUser = "offprint"
+)
+
+// proxy is the whole network to one tab: it serves a project, and refuses all
+// else. Other programs can connect to it, but lack its password.
+type proxy struct {
+	address, password string
+	close             func()
+
+	mu      sync.Mutex
+	files   Source
+	blocked []string
+	failure error
+}
+
+func startProxy(ctx context.Context) (*proxy, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	p := &proxy{address: listener.Addr().String(), password: rand.Text()}
+	server := &http.Server{Handler: p, ReadHeaderTimeout: time.Minute}
+	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
+	p.close = func() {
+		stop()
+		_ = server.Close()
+	}
+	go func() { _ = server.Serve(listener) }() // it ends with Close
+	return p, nil
+}
+
+func (p *proxy) serve(files Source) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.files = files
+}
+
+// report returns what was refused since the last call, and any failure of the Source.
+func (p *proxy) report() (blocked []string, failure error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	blocked, p.blocked = p.blocked, nil
+	return blocked, p.failure
+}
+
+func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	want := "Basic " + base64.StdEncoding.EncodeToString([]byte(proxyUser+":"+p.password))
+	switch {
+	case subtle.ConstantTimeCompare([]byte(r.Header.Get("Proxy-Authorization")), []byte(want)) != 1:
+		w.Header().Set("Proxy-Authenticate", `Basic realm="capture"`)
+		w.WriteHeader(http.StatusProxyAuthRequired)
+	case r.Method == http.MethodConnect:
+		p.refuse(w, "https://"+strings.TrimSuffix(r.Host, ":443")+"/")
+	case r.Host != host:
+		p.refuse(w, r.URL.String())
+	case r.URL.Path == hostPage:
+		w.Header().Set("Content-Type", artifact.TypeHTML+"; charset=utf-8")
+		_, _ = w.Write([]byte(`<!doctype html><link rel="icon" href="data:,"><body>`))
+	case r.Header.Get("Service-Worker") != "":
+		// It would answer for the stories that follow.
+		w.WriteHeader(http.StatusForbidden)
+	default:
+		p.serveFile(w, r)
+	}
+}
+
+func (p *proxy) refuse(w http.ResponseWriter, url string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.blocked) < maxBlocked {
+		p.blocked = append(p.blocked, url)
+	}
+	w.WriteHeader(http.StatusForbidden)
+}
+
+func (p *proxy) serveFile(w http.ResponseWriter, r *http.Request) {
+	name := strings.TrimPrefix(path.Clean(r.URL.Path), "/")
+	body, err := p.read(r.Context(), name)
+	if err != nil {
+		w.WriteHeader(http.StatusNotFound)
+		return
+	}
+	mediaType := artifact.TypeByName(name)
+	if mediaType == artifact.TypeJavaScript {
+		body = p.announceImports(r.Context(), name, body)
+	}
+	if artifact.IsText(mediaType) {
+		mediaType += "; charset=utf-8"
+	}
+	w.Header().Set("Content-Type", mediaType)
+	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
+}
+
+// read finds a file of the project, or else a static one.
+func (p *proxy) read(ctx context.Context, name string) ([]byte, error) {
+	p.mu.Lock()
+	files := p.files
+	p.mu.Unlock()
+	if files == nil || !fs.ValidPath(name) {
+		return nil, fs.ErrNotExist
+	}
+	body, err := files(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		body, err = files(ctx, design.StaticPath(name))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && ctx.Err() == nil {
+		p.mu.Lock()
+		p.failure = fmt.Errorf("read %s: %w", name, err)
+		p.mu.Unlock()
+	}
+	return body, err
+}
+
+var dynamicImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`import\("(\.\.?/[^"\n]+)"\)`) })
+
+// announceImports makes each dynamic import of a project's file hold the
+// story's clock. It is the one kind of request that a script cannot observe.
+func (p *proxy) announceImports(ctx context.Context, name string, script []byte) []byte {
+	if !bytes.Contains(script, []byte(`import(".`)) {
+		return script
+	}
+	return dynamicImport().ReplaceAllFunc(script, func(call []byte) []byte {
+		imported := path.Join(path.Dir(name), string(dynamicImport().FindSubmatch(call)[1]))
+		if _, err := p.read(ctx, imported); err != nil {
+			return call // it is text that only looks like code
+		}
+		return fmt.Appendf(nil, "Reflect.apply(globalThis.__offprintWait??Object,0,[%s])", call)
+	})
+}

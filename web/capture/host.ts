@@ -1,0 +1,108 @@
+// The page of a capturing tab. It gives each story a new frame, which costs far less than a navigation.
+
+import { type Realm, watch, whenRead } from "./realm.ts";
+import { type Outcome, Story } from "./story.ts";
+
+interface Request {
+  url: string;
+  html: string;
+  width: number;
+  height: number;
+  maxHeight: number;
+}
+
+interface Shown extends Outcome {
+  /** The height that the frame now has, and that of its content. */
+  frame: number;
+  content: number;
+  /** What the story asked of other hosts. */
+  outside: string[];
+}
+
+/** What the last story left behind that this page cannot remove. */
+type Leftovers = "" | "storage" | "tab";
+
+let current: { frame: HTMLIFrameElement; story: Story } | undefined;
+let usedStorage = false;
+let globals = 0;
+let historyLength = 0;
+const tampering = new MutationObserver(() => {
+  globals = -1;
+});
+
+function watchStorage(win: Realm): void {
+  const used = () => {
+    usedStorage = true;
+  };
+  for (const name of ["indexedDB", "caches", "cookieStore"]) whenRead(win, name, used);
+  watch(win.Document.prototype, "cookie", "set", used);
+  watch(win.Navigator.prototype, "storage", "get", used);
+}
+
+/** Removes the last story. */
+function clear(): Leftovers {
+  if (!current) return "";
+  const tampered = globals !== Object.keys(window).length || history.length !== historyLength;
+  tampering.disconnect();
+  current.story.end();
+  current.frame.remove();
+  current = undefined;
+  localStorage.clear();
+  sessionStorage.clear();
+  if (tampered) return "tab";
+  return usedStorage ? "storage" : "";
+}
+
+async function show(request: Request): Promise<Shown> {
+  usedStorage = false;
+
+  const frame = document.createElement("iframe");
+  frame.setAttribute("sandbox", "allow-scripts allow-same-origin allow-forms");
+  // Unseen until it has settled, since how a layer is drawn depends on how it was drawn before.
+  frame.style.cssText = `position:fixed;inset:0;border:0;opacity:0;width:${request.width}px;height:${request.height}px`;
+  // A document that is opened takes the address of the one that opens it.
+  history.replaceState(null, "", request.url);
+  document.body.append(frame);
+  const win = frame.contentWindow as Realm;
+  win.document.open();
+  const story = new Story(win);
+  watchStorage(win);
+  Reflect.set(win, "parent", win);
+  current = { frame, story };
+  globals = Object.keys(window).length;
+  historyLength = history.length;
+  tampering.observe(document, { subtree: true, childList: true });
+  for (const element of [document.documentElement, document.body]) tampering.observe(element, { attributes: true });
+
+  const outcome = await story.run(request.html);
+  if (outcome.status === "error") return { ...outcome, frame: 0, content: 0, outside: [] };
+
+  const content = () => Math.min(win.document.scrollingElement?.scrollHeight ?? 0, request.maxHeight);
+  const resize = (height: number) => {
+    frame.style.height = `${height}px`;
+    return story.adjust();
+  };
+  if (content() > request.height) {
+    await resize(content());
+    // What is sized by the viewport grows with it. Such a story is scrolled instead.
+    if (content() > frame.offsetHeight) await resize(request.height);
+  }
+  frame.style.opacity = "";
+  const outside = win.performance.getEntriesByType("resource").map(({ name }) => name);
+  return {
+    ...outcome,
+    frame: frame.offsetHeight,
+    content: content(),
+    outside: outside.filter((url) => !url.startsWith(`${location.origin}/`)),
+  };
+}
+
+/** Scrolls the story, and returns where it got to. */
+async function scroll(top: number): Promise<number> {
+  const win = current?.frame.contentWindow;
+  win?.scrollTo({ top, behavior: "instant" });
+  await current?.story.adjust();
+  return Math.round(win?.scrollY ?? 0);
+}
+
+Object.assign(window, { offprint: { clear, show, scroll } });

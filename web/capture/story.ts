@@ -1,0 +1,120 @@
+// One story, from an empty frame until nothing in it will change.
+
+import { Clock } from "./clock.ts";
+import { seedRandomness } from "./random.ts";
+import type { Realm } from "./realm.ts";
+import { Scene } from "./scene.ts";
+import { Work } from "./work.ts";
+
+/** How long timers run on after a story is done: past entrances and mock requests, short of toasts closing. */
+const afterwards = 2500;
+/** A story that is not done by this time on its own clock never will be. */
+const patience = 120_000;
+
+export interface Outcome {
+  status: "ok" | "error" | "blank";
+  message?: string;
+  stack?: string;
+  skip?: boolean;
+  delay?: number;
+}
+
+const nextFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export class Story {
+  readonly #win: Realm;
+  readonly #clock: Clock;
+  readonly #work: Work;
+  readonly #scene: Scene;
+  /** Why the story cannot go on, whatever it reports itself. */
+  readonly #broken: Promise<Outcome>;
+  #break: (outcome: Outcome) => void = () => {};
+  #ended = false;
+  #outcome: Outcome | undefined;
+
+  /** The window's document is open and still empty. */
+  constructor(win: Realm) {
+    this.#win = win;
+    this.#broken = new Promise((resolve) => {
+      this.#break = resolve;
+    });
+    this.#clock = new Clock(win);
+    this.#work = new Work(win);
+    this.#scene = new Scene(win, this.#work);
+    seedRandomness(win);
+    for (const name of ["alert", "confirm", "prompt"]) {
+      Reflect.set(win, name, () => this.#fail(`the story opened a dialog with ${name}(), which nobody can answer`));
+    }
+    win.addEventListener("beforeunload", (event) => {
+      if (event.isTrusted) this.#fail("the story navigated away from its page");
+    });
+  }
+
+  run(html: string): Promise<Outcome> {
+    return Promise.race([this.#broken, this.#play(html)]);
+  }
+
+  /** Lets the story answer a change of its viewport or its scroll position. */
+  async adjust(): Promise<void> {
+    await nextFrame();
+    await Promise.race([this.#broken, this.#runOn(afterwards)]);
+  }
+
+  end(): void {
+    this.#ended = true;
+  }
+
+  #fail(message: string): void {
+    this.end();
+    this.#break({ status: "error", message });
+  }
+
+  async #play(html: string): Promise<Outcome> {
+    const win = this.#win;
+    this.#work.until(win, "load");
+    win.document.write(html);
+    win.document.close();
+    win.focus();
+    await this.#work.idle();
+    const reported = Reflect.get(win, "__offprintStory") as Promise<Outcome> | undefined;
+    if (!reported) return { status: "error", message: "the page does not render a story" };
+    const done = reported.then((outcome) => {
+      this.#outcome = outcome;
+    });
+    this.#scene.autofocus();
+    for (await this.#rest(); !this.#outcome && !this.#ended; await this.#rest()) {
+      if (this.#clock.next <= patience) await this.#step();
+      else await Promise.race([done, sleep(10)]);
+    }
+    const outcome = this.#outcome ?? (await this.#broken);
+    if (outcome.status !== "error") await this.#runOn(afterwards + (outcome.delay ?? 0));
+    return outcome;
+  }
+
+  async #runOn(ms: number): Promise<void> {
+    const end = this.#clock.now + ms;
+    do {
+      for (await this.#rest(); this.#clock.next <= end && !this.#ended; await this.#rest()) await this.#step();
+      this.#scene.awaitStyleImages();
+      this.#scene.freeze();
+    } while (this.#work.busy && !this.#ended);
+    this.#scene.stopAnimations();
+  }
+
+  async #step(): Promise<void> {
+    if (this.#work.opaque) await sleep(Math.min(this.#clock.next - this.#clock.now, 250));
+    this.#clock.step();
+  }
+
+  /** Waits until only the passing of time could change the story. The rounds are counted, since some never rest. */
+  async #rest(): Promise<void> {
+    for (let round = 0; round < 20 && !this.#ended; round++) {
+      await this.#work.idle();
+      if (!this.#scene.changed()) return;
+      const animated = this.#scene.stopAnimations();
+      this.#scene.awaitResources();
+      if (animated || this.#work.observesLayout) await nextFrame();
+    }
+  }
+}
