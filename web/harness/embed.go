@@ -6,5 +6,5 @@ import "embed"
 
 // Files is the source tree.
 //
-//go:embed *.ts *.css
+//go:embed *.ts *.css standins
 var Files embed.FS
