@@ -9,7 +9,7 @@ import (
 )
 
 // storybookModules matches every import that may have a stand-in.
-const storybookModules = `^(@storybook/|storybook/|storybook-|@vueless/storybook-dark-mode$)`
+const storybookModules = `^(@storybook/|storybook/|storybook-|@vueless/storybook-dark-mode$|msw-storybook-addon$)`
 
 const inert = "standins/inert.cts"
 
@@ -50,6 +50,10 @@ func standIn(module string, wanted imported) string {
 	case "storybook-dark-mode":
 		if wanted.only("useDarkMode", "DARK_MODE_EVENT_NAME", "UPDATE_DARK_MODE_EVENT_NAME") {
 			return "standins/dark-mode.ts"
+		}
+	case "msw-storybook-addon":
+		if wanted.only("initialize", "mswLoader", "mswDecorator", "getWorker", "applyRequestHandlers") {
+			return "standins/msw.ts"
 		}
 	case "test":
 		if wanted.only("fn") {

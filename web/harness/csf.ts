@@ -73,9 +73,9 @@ export function combineParameters(...sets: (Values | undefined)[]): Values {
 
 /** Reads a preview module or an addon, after the addons that it lists. */
 export function projectAnnotations(module: unknown): Annotations[] {
-  const { default: main, ...named } = (module ?? {}) as Values;
-  const given = { ...named, ...main };
-  const annotations: Annotations = given._tag === "Preview" ? given.input : given;
+  const given = (module ?? {}) as Values;
+  const preview = [given, given.default].find((value) => value?._tag === "Preview");
+  const annotations: Annotations = preview?.input ?? { ...given, ...given.default };
   return [...list(annotations.addons).flatMap(projectAnnotations), annotations];
 }
 
