@@ -1,6 +1,7 @@
 // The operations that the viewer calls, with the fields of package api that it reads.
 
 import { boot } from "./boot";
+import type { Grade, Proposal, Review, Subject } from "./design/model";
 
 export type Role = "viewer" | "commenter" | "editor" | "owner";
 
@@ -11,6 +12,7 @@ export interface Actor {
 
 export interface Listed {
   id: string;
+  kind: string;
   name?: string;
   title: string;
   head: number;
@@ -66,6 +68,9 @@ interface Operations {
   "versions.list": [Target & Paging, List<Version>];
   "versions.diff": [Target & { from?: number; to?: number }, { from: number; to: number; files: FileDiff[] }];
   "versions.rollback": [Target & { version: number }, Artifact];
+  "proposals.list": [Target & Paging, List<Proposal>];
+  "design.review": [Target & { proposal: number }, Review];
+  "grades.set": [Target & { subjects: Subject[]; accept: boolean; note: string }, { grades: (Grade | null)[] }];
   "signin.end": [None, None];
 }
 
@@ -101,12 +106,12 @@ export async function call<Name extends keyof Operations>(
   name: Name,
   input: Operations[Name][0],
 ): Promise<Operations[Name][1]> {
-  const response = await request(API + name, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(input),
-  });
-  return response.json();
+  return (await post(name, input)).json();
+}
+
+export function post(operation: string, input: unknown): Promise<Response> {
+  const headers = { "Content-Type": "application/json" };
+  return request(API + operation, { method: "POST", headers, body: JSON.stringify(input) });
 }
 
 /** Reports whether another origin answers at all. */

@@ -26,6 +26,14 @@ export interface ArtifactData {
   frame?: Frame;
 }
 
+export interface DesignData {
+  artifact: Artifact;
+  /** The version in the address, or 0 to follow the latest. */
+  fixed: number;
+  /** The proposal in the address, or 0. */
+  proposal: number;
+}
+
 export interface ListData {
   query: string;
   limit: number;
@@ -40,6 +48,7 @@ export interface LaunchData {
 
 type Screen =
   | { screen: "artifact"; data: ArtifactData }
+  | { screen: "design"; data: DesignData }
   | { screen: "list"; data: ListData }
   | { screen: "launch"; data: LaunchData }
   | { screen: "" };

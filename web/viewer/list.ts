@@ -12,14 +12,21 @@ import { artifactURL, HOME } from "./urls";
 const TYPING_PAUSE_MS = 120;
 
 function row(artifact: Listed): HTMLElement {
+  const isDesign = artifact.kind === "design";
   return h(
     "li",
     {},
     h(
       "a",
       { class: "row", href: artifactURL(artifact.id) },
-      icon("file"),
-      h("span", { class: "row-title" }, h("bdi", {}, artifact.title), artifact.name && h("code", {}, artifact.name)),
+      icon(isDesign ? "grid" : "file"),
+      h(
+        "span",
+        { class: "row-title" },
+        h("bdi", {}, artifact.title),
+        isDesign && h("span", { class: "badge" }, "Design system"),
+        artifact.name && h("code", {}, artifact.name),
+      ),
       h("span", { class: "row-audience" }, artifact.audience),
       h("span", { class: "row-version" }, `v${artifact.head}`),
       time(artifact.updated_at),

@@ -34,7 +34,14 @@ export function zipURL(id: string, version: number): string {
   return `${boot.base}/zip/${id}/${version}`;
 }
 
-export function frameURL(id: string, version: number, path: string, singleHost: boolean): string {
+/** A version's number, or "p" and a proposal's. */
+export type Revision = number | `p${number}`;
+
+export function shotURL(id: string, revision: Revision, path: string): string {
+  return `${boot.base}/shots/${id}/${revision}?${new URLSearchParams({ path })}`;
+}
+
+export function frameURL(id: string, version: Revision, path: string, singleHost: boolean): string {
   const query = new URLSearchParams({ path, v: version ? String(version) : "" });
   if (singleHost) query.set("single", "");
   return `${boot.base}/frame/${id}?${query}`;

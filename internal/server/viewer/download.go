@@ -26,24 +26,34 @@ func (h *handler) snapshot(r *http.Request, actor artifact.Actor) (api.Snapshot,
 	return service.Invoke(r.Context(), h.core, actor, api.GetVersion, in)
 }
 
-func (h *handler) read(r *http.Request, actor artifact.Actor, version int, files ...artifact.File) (api.Download, error) {
-	in := api.ReadFilesInput{VersionInput: api.VersionInput{Target: api.Target{Artifact: r.PathValue("id")}, Version: version}}
+func (h *handler) read(r *http.Request, actor artifact.Actor, files ...artifact.File) (api.Download, error) {
+	version, err := versionInput(r.PathValue("id"), r.PathValue("version"))
+	if err != nil {
+		return api.Download{}, err
+	}
+	in := api.ReadFilesInput{VersionInput: version}
 	for _, f := range files {
 		in.Paths = append(in.Paths, f.Path)
 	}
 	return service.Invoke(r.Context(), h.core, actor, api.ReadFiles, in)
 }
 
-func (h *handler) file(w http.ResponseWriter, r *http.Request, actor artifact.Actor) error {
+// open starts to read one file of the version that a download's path names.
+func (h *handler) open(r *http.Request, actor artifact.Actor, name string) (artifact.File, api.Download, error) {
 	snapshot, err := h.snapshot(r, actor)
 	if err != nil {
-		return err
+		return artifact.File{}, api.Download{}, err
 	}
-	f, ok := snapshot.Manifest.Find(r.PathValue("path"))
+	f, ok := snapshot.Manifest.Find(name)
 	if !ok {
-		return artifact.Errorf(artifact.CodeNotFound, "version %d has no file %.200q", snapshot.Number, r.PathValue("path"))
+		return f, api.Download{}, artifact.Errorf(artifact.CodeNotFound, "this version has no file %.200q", name)
 	}
-	download, err := h.read(r, actor, snapshot.Number, f)
+	download, err := h.read(r, actor, f)
+	return f, download, err
+}
+
+func (h *handler) file(w http.ResponseWriter, r *http.Request, actor artifact.Actor) error {
+	f, download, err := h.open(r, actor, r.PathValue("path"))
 	if err != nil {
 		return err
 	}
@@ -65,7 +75,7 @@ func (h *handler) zip(w http.ResponseWriter, r *http.Request, actor artifact.Act
 	if err != nil {
 		return err
 	}
-	download, err := h.read(r, actor, snapshot.Number, snapshot.Manifest.Files...)
+	download, err := h.read(r, actor, snapshot.Manifest.Files...)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func (h *handler) frame(r *http.Request, actor artifact.Actor, in api.VersionInp
 		path = ""
 	}
 	// A browser that needs a mount cannot resolve the content's name either.
-	f, err := h.content.Frame(r.Context(), actor, in.Artifact, in.Version, path, singleHost || mount(r) != "", h.origin(r))
+	f, err := h.content.Frame(r.Context(), actor, in.Artifact, in.Number(), path, singleHost || mount(r) != "", h.origin(r))
 	if err != nil {
 		return nil, err
 	}
@@ -50,22 +50,23 @@ func (h *handler) frame(r *http.Request, actor artifact.Actor, in api.VersionInp
 	return shown, nil
 }
 
-// addFrame puts the artifact's frame on the screen, and lets it hold that and
+// allowFrame returns the artifact's frame, and lets the screen hold that and
 // its single-host fallback only. This is what stops a page from navigating away with its data.
-func (h *handler) addFrame(s *screen, r *http.Request, actor artifact.Actor, in api.VersionInput, path string) (err error) {
-	if s.Frame, err = h.frame(r, actor, in, path, false); err != nil {
-		return err
+func (h *handler) allowFrame(s *screen, r *http.Request, actor artifact.Actor, in api.VersionInput, path string) (*frame, error) {
+	f, err := h.frame(r, actor, in, path, false)
+	if err != nil {
+		return nil, err
 	}
-	s.frames = []string{s.Frame.source}
-	if s.Frame.Opaque {
-		return nil
+	s.frames = []string{f.source}
+	if f.Opaque {
+		return f, nil
 	}
 	fallback, err := h.frame(r, actor, in, path, true)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.frames, s.connect = append(s.frames, fallback.source), []string{s.Frame.Probe}
-	return nil
+	s.frames, s.connect = append(s.frames, fallback.source), []string{f.Probe}
+	return f, nil
 }
 
 // freshFrame answers an open viewer that is about to load its frame again, since grants are short-lived.

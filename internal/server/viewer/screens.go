@@ -3,6 +3,7 @@ package viewer
 import (
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
@@ -44,13 +45,20 @@ type artifactData struct {
 }
 
 func (h *handler) artifact(w http.ResponseWriter, r *http.Request, actor artifact.Actor) error {
-	in, err := versionInput(r.PathValue("id"), r.URL.Query().Get("v"))
+	version := r.URL.Query().Get("v")
+	if proposal := r.URL.Query().Get("proposal"); proposal != "" {
+		version = proposalPrefix + proposal
+	}
+	in, err := versionInput(r.PathValue("id"), version)
 	if err != nil {
 		return err
 	}
 	shown, err := service.Invoke(r.Context(), h.core, actor, api.GetArtifact, in)
 	if err != nil {
 		return err
+	}
+	if shown.Kind == artifact.KindDesign && wantsGallery(r, in) {
+		return h.gallery(w, r, actor, in, shown)
 	}
 	data := &artifactData{Artifact: shown, Fixed: in.Version, View: r.URL.Query().Get("view"), Path: r.PathValue("path")}
 	page := screen{Title: shown.Title, Heading: shown.Title, Boot: boot{Screen: "artifact", User: actor.User.Name, Data: data}}
@@ -65,7 +73,7 @@ func (h *handler) artifact(w http.ResponseWriter, r *http.Request, actor artifac
 		data.Files = snapshot.Manifest.Files
 	default:
 		data.View = "page"
-		if err := h.addFrame(&page, r, actor, in, data.Path); err != nil {
+		if page.Frame, err = h.allowFrame(&page, r, actor, in, data.Path); err != nil {
 			return err
 		}
 		data.Frame = page.Frame
@@ -74,10 +82,18 @@ func (h *handler) artifact(w http.ResponseWriter, r *http.Request, actor artifac
 	return nil
 }
 
-// versionInput reads a version as an address gives it; "" is the latest.
+const proposalPrefix = "p"
+
+// versionInput reads a version as an address gives it: "" is the latest, and "p3" a proposal.
 func versionInput(id, version string) (api.VersionInput, error) {
 	in := api.VersionInput{Target: api.Target{Artifact: id}}
 	if version == "" {
+		return in, nil
+	}
+	if number, ok := strings.CutPrefix(version, proposalPrefix); ok {
+		if in.Proposal, _ = strconv.Atoi(number); in.Proposal < 1 {
+			return in, artifact.Errorf(artifact.CodeNotFound, "%.40q is not a proposal's number", number)
+		}
 		return in, nil
 	}
 	if in.Version, _ = strconv.Atoi(version); in.Version < 1 {

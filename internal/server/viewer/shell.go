@@ -17,8 +17,10 @@ type screen struct {
 	Heading string
 	Message *message
 	Frame   *frame
-	Boot    boot
-	Nonce   string
+	// Design loads the gallery's script and styles, which no other screen needs.
+	Design bool
+	Boot   boot
+	Nonce  string
 
 	status int
 	// frames and connect are what the screen may frame, and fetch from besides its own origin.

@@ -1,5 +1,6 @@
 // Package viewer serves what people open in a browser: the list of their
-// artifacts, the shell around an artifact's frame, downloads, and sign-in.
+// artifacts, the shell around an artifact's frame, a design project's gallery,
+// downloads, and sign-in.
 //
 // A screen is one server-rendered shell that carries its first data as JSON.
 // The script in web/viewer draws the controls and calls the operations for the rest.
@@ -23,6 +24,7 @@ const (
 	framePath  = "/frame/"
 	filesPath  = "/files/"
 	zipPath    = "/zip/"
+	shotsPath  = "/shots/"
 	launchPath = "/launch"
 )
 
@@ -50,6 +52,7 @@ func New(core *service.Core, content *content.Handler) http.Handler {
 	h.handle(site.ArtifactPath+"{id}/{path...}", h.artifact)
 	h.handle(filesPath+"{id}/{version}/{path...}", h.file)
 	h.handle(zipPath+"{id}/{version}", h.zip)
+	h.handle(shotsPath+"{id}/{version}", h.screenshot)
 	h.handle("/", func(http.ResponseWriter, *http.Request, artifact.Actor) error {
 		return artifact.Errorf(artifact.CodeNotFound, "there is no page at this address")
 	})
@@ -95,7 +98,7 @@ func staticURL(name string) (string, error) {
 
 func (h *handler) static(w http.ResponseWriter, r *http.Request) {
 	switch name := r.PathValue("name"); name {
-	case "main.js", "main.css", "icon.svg":
+	case "main.js", "main.css", "design.js", "design.css", "icon.svg":
 		asset, err := web.Get("viewer/" + name)
 		if err != nil {
 			h.fail(w, r, artifact.Actor{}, err)

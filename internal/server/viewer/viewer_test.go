@@ -131,7 +131,10 @@ func TestSearchTitlesAndNotices(t *testing.T) {
 	s := testserver.Start(t)
 	s.Publish(t, "", "index.md", handbook("one"), titled("Handbook"))
 	outside := s.URL + "/chart.png"
-	p := s.Publish(t, "", "index.html", map[string]string{"index.html": `<img src="` + outside + `">`}, titled(title))
+	p := s.Publish(t, "", "index.html", map[string]string{
+		"index.html": `<img src="` + outside + `"><a href="clean.html">Next</a>`,
+		"clean.html": "<p>Nothing remote</p>",
+	}, titled(title))
 	tab := browsertest.Open(t, p.OpenURL)
 	shell := &tab.Document
 
@@ -141,6 +144,9 @@ func TestSearchTitlesAndNotices(t *testing.T) {
 	waitText(shell, "title", title)
 	waitText(shell, "#title", title)
 	tab.Wait(`!document.querySelector("#markup")`)
+	tab.Click("dialog button")
+	tab.Frame().Click("a")
+	tab.Wait(`location.pathname.endsWith("clean.html") && !document.querySelector(".notice")`)
 
 	tab.Goto(s.Core.Site.URL("/"))
 	tab.Wait(`document.querySelectorAll(".row").length === 2 && !document.querySelector("#markup")`)

@@ -82,6 +82,7 @@ export class Stage {
       case "ready":
         this.worked = true;
         this.cover?.remove();
+        this.blocked.clear();
         this.locate(message.path, message.hash);
         if (this.resume?.x || this.resume?.y) this.bridge.send({ type: "restore", ...this.resume });
         this.scroll = this.resume ?? { x: 0, y: 0 };

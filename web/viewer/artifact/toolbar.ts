@@ -1,8 +1,8 @@
 // The controls in an artifact's bar.
 
-import { may } from "../api";
+import { type Artifact, may } from "../api";
 import type { ArtifactData, View } from "../boot";
-import { byId, h } from "../ui/dom";
+import { byId, type Child, h } from "../ui/dom";
 import { count, size } from "../ui/format";
 import { icon } from "../ui/icons";
 import { menu, menuItem } from "../ui/menu";
@@ -17,22 +17,54 @@ const TABS: [View, string][] = [
   ["changes", "Changes"],
 ];
 
-function moreItems({ artifact, path }: ArtifactData) {
-  const { id, version } = artifact;
-  const file = path.endsWith("/") ? "" : path || artifact.entry;
+/** The menu's items for a whole version. */
+export function versionItems(artifact: Artifact): Child[] {
   return [
-    file &&
-      menuItem(
-        { icon: "download", href: fileURL(id, version, file), download: true },
-        h("span", {}, `Download ${file.split("/").pop()}`),
-      ),
     menuItem(
-      { icon: "download", href: zipURL(id, version), download: true },
+      { icon: "download", href: zipURL(artifact.id, artifact.version), download: true },
       h("span", {}, "Download as zip"),
       h("small", {}, `${count(artifact.files, "file")}, ${size(artifact.size)}`),
     ),
     may(artifact.role, "owner") && menuItem({ icon: "trash", danger: true, run: () => remove(artifact) }, "Delete…"),
   ];
+}
+
+function moreItems({ artifact, path }: ArtifactData): Child[] {
+  const file = path.endsWith("/") ? "" : path || artifact.entry;
+  return [
+    file &&
+      menuItem(
+        { icon: "download", href: fileURL(artifact.id, artifact.version, file), download: true },
+        h("span", {}, `Download ${file.split("/").pop()}`),
+      ),
+    ...versionItems(artifact),
+  ];
+}
+
+/** Puts a screen's own controls in the bar, followed by those that every artifact has. */
+export function addControls(url: string, own: { picker: Child; tabs: HTMLElement[]; more(): Child[] }) {
+  const copyLink = () => copy(shareURL(url), "Link copied");
+  const more = h("button", { class: "button quiet square", "aria-label": "More actions" }, icon("more"));
+  byId("bar").append(
+    h(
+      "div",
+      { class: "toolbar views" },
+      own.picker,
+      h("span", { class: "offline" }, "Reconnecting…"),
+      own.tabs.length > 0 && h("nav", { class: "tabs", "aria-label": "Views" }, ...own.tabs),
+    ),
+    h(
+      "div",
+      { class: "toolbar" },
+      h(
+        "button",
+        { class: "button copy-link", "aria-label": "Copy link", onclick: copyLink },
+        icon("link"),
+        h("span", {}, "Copy link"),
+      ),
+      menu(more, own.more),
+    ),
+  );
 }
 
 /** Adds the controls, and returns the function that brings them in line with the state. */
@@ -46,31 +78,13 @@ export function toolbar(state: ArtifactData): () => void {
   });
   const tabs = TABS.map(([view, name]) => ({
     view,
-    link: h("a", { "aria-current": view === state.view && "page" }, name),
+    link: h(
+      "a",
+      { "aria-current": view === state.view && "page" },
+      view === "page" && state.artifact.kind === "design" && !state.path ? "Gallery" : name,
+    ),
   }));
-  const copyLink = () => copy(shareURL(state.artifact.url), "Link copied");
-  const more = h("button", { class: "button quiet square", "aria-label": "More actions" }, icon("more"));
-
-  byId("bar").append(
-    h(
-      "div",
-      { class: "toolbar views" },
-      picker,
-      h("span", { class: "offline" }, "Reconnecting…"),
-      h("nav", { class: "tabs", "aria-label": "Views" }, ...tabs.map((tab) => tab.link)),
-    ),
-    h(
-      "div",
-      { class: "toolbar" },
-      h(
-        "button",
-        { class: "button copy-link", "aria-label": "Copy link", onclick: copyLink },
-        icon("link"),
-        h("span", {}, "Copy link"),
-      ),
-      menu(more, () => moreItems(state)),
-    ),
-  );
+  addControls(state.artifact.url, { picker, tabs: tabs.map((tab) => tab.link), more: () => moreItems(state) });
 
   return () => {
     const { title, version } = state.artifact;

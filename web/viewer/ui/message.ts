@@ -15,7 +15,7 @@ export async function copy(text: string, done: string) {
     await navigator.clipboard.writeText(text);
     toast(done);
   } catch {
-    const field = h("input", { readonly: true, value: text, "aria-label": "Text to copy" });
+    const field = h("textarea", { readonly: true, rows: 4, "aria-label": "Text to copy" }, text);
     dialog("Copy this", [field]);
     field.focus();
     field.select();

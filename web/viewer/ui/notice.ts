@@ -5,7 +5,7 @@ import { type IconName, icon } from "./icons";
 
 export interface Notice {
   icon: IconName;
-  tone?: "warning";
+  tone?: "warning" | "success";
   text: Child[];
   actions?: Child[];
   dismissible?: boolean;

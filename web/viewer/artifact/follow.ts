@@ -1,0 +1,66 @@
+// Keeps a screen in step with its artifact, until that is deleted or can no longer be read.
+
+import { type Artifact, failedWith } from "../api";
+import { byId, fill, h } from "../ui/dom";
+import { command, message } from "../ui/message";
+import { HOME } from "../urls";
+import { watch } from "../watch";
+import { forgetStorage } from "./storage";
+
+/** Takes everything of the artifact off the screen. */
+function showEnd(heading: string, text: string, action: HTMLElement) {
+  document.title = `${heading} · Offprint`;
+  byId("title").textContent = "Offprint";
+  for (const part of document.querySelectorAll(".toolbar, dialog")) part.remove();
+  fill(byId("notices"));
+  fill(byId("view"), message(heading, text, action));
+  byId("view").setAttribute("role", "alert");
+}
+
+/**
+ * Calls `catchUp` after events of the given types, one call at a time, so that
+ * a burst ends on the last. Its signal is aborted once the screen has ended.
+ */
+export function follow({ id, seq }: Artifact, types: string[], catchUp: (ended: AbortSignal) => Promise<void>) {
+  const ending = new AbortController();
+
+  function end(error?: unknown) {
+    if (ending.signal.aborted) return;
+    ending.abort();
+    stop();
+    const home = h("a", { class: "button", href: HOME }, "Go to your artifacts");
+    if (failedWith(error, "not_signed_in")) {
+      document.querySelector(".account")?.remove();
+      showEnd("You are signed out", "To sign this browser in again, run:", command(`publisher open ${id}`));
+    } else if (error) {
+      showEnd("No longer available", "This artifact was deleted, or you can no longer open it.", home);
+    } else {
+      forgetStorage(id);
+      showEnd("This artifact was deleted", "All of its versions are gone with it.", home);
+    }
+  }
+
+  let queue = Promise.resolve();
+  let behind = false;
+  function update() {
+    if (behind) return;
+    behind = true;
+    queue = queue.then(() => {
+      behind = false;
+      // The event is spent, so a failure here has to be tried again.
+      return ending.signal.aborted ? undefined : catchUp(ending.signal).catch(() => void setTimeout(update, 2000));
+    });
+  }
+
+  const stop = watch(id, seq, {
+    event({ type }) {
+      if (types.includes(type)) update();
+      if (type === "deleted") end();
+    },
+    connection(live) {
+      byId("bar").dataset.live = String(live);
+    },
+    refused: end,
+  });
+  return ending.signal;
+}
