@@ -97,7 +97,10 @@ type Shot struct {
 	Status  Status   `json:"status"`
 	Problem *Problem `json:"problem,omitempty"`
 	// Live is the path and query that render it, if it built.
-	Live  string `json:"live,omitempty"`
+	Live string `json:"live,omitempty"`
+	// Width and Dark are the variant's, so that the live preview matches the screenshot.
+	Width int    `json:"width,omitempty"`
+	Dark  bool   `json:"dark,omitempty"`
 	Image *Image `json:"image,omitempty"`
 }
 

@@ -51,6 +51,7 @@ func TestGallery(t *testing.T) {
 	tab.Click(".play")
 	waitCount(page, ".live iframe", 1)
 	waitText(tab.Frame(), "h1", "?id=primary@dark")
+	tab.Frame().Wait(`innerWidth === 320 && matchMedia("(prefers-color-scheme: dark)").matches`)
 	tab.Frame().Wait(`origin !== "null" && origin !== ` + fmt.Sprintf("%q", tab.Text("origin")))
 
 	tab.Click(`[data-page="tokens"]`)

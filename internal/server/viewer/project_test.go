@@ -55,7 +55,10 @@ func (p *project) image(width int) *design.Image {
 
 func shot(id string, image *design.Image) design.Shot {
 	preview, variant, _ := strings.Cut(id, "@")
-	return design.Shot{ID: id, Name: preview, Variant: variant, Status: design.OK, Live: "previews/page.html?id=" + id, Image: image}
+	return design.Shot{
+		ID: id, Name: preview, Variant: variant, Status: design.OK, Image: image,
+		Live: "previews/page.html?id=" + id, Width: 320, Dark: variant == "dark",
+	}
 }
 
 func (p *project) add(title string, shots ...design.Shot) {

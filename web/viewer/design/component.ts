@@ -26,7 +26,7 @@ function story(gallery: Gallery, component: Component, shot: Shot): HTMLElement 
   play.addEventListener("click", () => {
     const live = play.ariaPressed !== "true";
     play.ariaPressed = String(live);
-    fill(stage, live ? gallery.live.show(shot.live ?? "", `${shot.name}, live`) : still(gallery, component, shot));
+    fill(stage, live ? gallery.live.preview(shot) : still(gallery, component, shot));
   });
   function copyLink() {
     history.replaceState(null, "", `#${encodeURIComponent(id)}`);
@@ -93,7 +93,7 @@ function sheet(name: string, text: string): HTMLElement {
   );
 }
 
-/** The sections of the page, each with an anchor and a link in the strip above them. */
+/** Whatever is shown about a component is a row here, which gives it an anchor and a link in the strip above. */
 function sections(gallery: Gallery, component: Component): [anchor: string, title: string, body: HTMLElement][] {
   const { project } = gallery;
   const { name } = component;

@@ -8,6 +8,7 @@ import type { DesignData, Frame } from "../boot";
 import { fill, h } from "../ui/dom";
 import { describe } from "../ui/toast";
 import { frameURL, type Revision } from "../urls";
+import type { Shot } from "./model";
 
 /** Loads a frame unseen, which spends its grant on a cookie, and reports whether the page answered. */
 function enter(frame: Frame): Promise<boolean> {
@@ -44,6 +45,14 @@ export class Live {
       if (message?.type === "link") confirmLink(message.url);
       if (frame && message?.type === "denied") this.retries.get(frame)?.();
     });
+  }
+
+  /** Runs a preview at the width and in the colour scheme of its screenshot. */
+  preview({ live = "", name, width, dark }: Shot): HTMLElement {
+    const box = this.show(live, `${name}, live`);
+    box.style.setProperty("--scheme", dark ? "dark" : "light");
+    if (width) box.style.setProperty("--viewport", `${Number(width)}px`);
+    return box;
   }
 
   /** Returns a box that comes to hold the page at a path and query of the project. */

@@ -26,6 +26,9 @@ export interface Shot {
   status: "ok" | "error" | "blank" | "needs_preview";
   problem?: Problem;
   live?: string;
+  /** The viewport's. */
+  width?: number;
+  dark?: boolean;
   image?: Image;
 }
 

@@ -9,7 +9,6 @@ import type { Live } from "./live";
 import type { Change, Shot } from "./model";
 import { choice, later, problemBox } from "./parts";
 import type { Project } from "./project";
-import { changeName } from "./review-list";
 
 interface Actions {
   step(by: number): void;
@@ -92,7 +91,7 @@ export class Detail {
     this.change = change;
     this.note.value = "";
     const badge = h("span", { class: "badge", "data-state": change.kind }, change.kind);
-    fill(this.title, h("span", {}, h("bdi", {}, change.component), " / ", h("bdi", {}, changeName(change))), badge);
+    fill(this.title, h("span", {}, h("bdi", {}, change.component), " / ", h("bdi", {}, change.name)), badge);
     this.modes.hidden = !(change.before && change.after);
     this.liveButton.disabled = change.kind === "removed";
     this.controls.hidden = !needsGrade(change);
@@ -137,15 +136,13 @@ export class Detail {
     ];
   }
 
-  private async preview({ id, name }: Change): Promise<Child[]> {
+  private async preview({ id }: Change): Promise<Child[]> {
     this.shots ??= this.project.components().then((components) => components.flatMap(({ shots }) => shots));
     const shots = await this.shots.catch((error) => {
       this.shots = undefined;
       throw error;
     });
-    const address = shots.find((shot) => shot.id === id)?.live;
-    return [
-      address ? this.live.show(address, `${name}, live`) : h("p", { class: "remark" }, "This preview did not build."),
-    ];
+    const shot = shots.find((shot) => shot.id === id);
+    return [shot?.live ? this.live.preview(shot) : h("p", { class: "remark" }, "This preview did not build.")];
   }
 }

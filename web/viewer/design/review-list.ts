@@ -15,12 +15,6 @@ const ICONS: Record<State, IconName> = {
   skipped: "alert",
 };
 
-/** A change's name, with its variant if the name does not tell it from its siblings. */
-export function changeName({ id, name }: Change): string {
-  const variant = id.split("@")[1];
-  return variant && !name.includes(variant) ? `${name} (${variant})` : name;
-}
-
 export class ChangeList {
   readonly element: HTMLElement;
   private readonly grades: Grades;
@@ -37,7 +31,7 @@ export class ChangeList {
     for (const [kind, changes] of grouped(grades.changes, (change) => change.kind)) {
       list.append(h("p", { class: "side-group kind" }, kind, h("small", {}, String(changes.length))));
       for (const change of changes) {
-        const label = h("span", {}, h("bdi", {}, change.component), " ", h("bdi", {}, changeName(change)));
+        const label = h("span", {}, h("bdi", {}, change.component), " ", h("bdi", {}, change.name));
         const row = h("button", { class: "change", tabindex: -1, onclick: () => select(change) }, h("i"), label);
         this.rows.set(change, list.appendChild(row));
       }
