@@ -31,7 +31,7 @@ func Start(ctx context.Context, opts Options) (*Browser, error) {
 
 func (b *Browser) run(ctx context.Context) {
 	defer close(b.stopped)
-	root, stop, err := browser.Start(ctx, append(flags(), tuneFlags()...)...)
+	root, stop, err := browser.Launch(ctx, append(flags(), tuneFlags()...)...)
 	b.root, b.err = root, err
 	if err != nil {
 		close(b.started)
@@ -54,6 +54,8 @@ func (b *Browser) run(ctx context.Context) {
 func flags() []chromedp.ExecAllocatorOption {
 	return []chromedp.ExecAllocatorOption{
 		chromedp.DisableGPU,
+		chromedp.Flag("block-new-web-contents", true),
+		chromedp.Flag("disable-popup-blocking", false),
 		// Pixels that do not depend on the machine's settings, or on timing.
 		chromedp.Env("TZ=UTC"),
 		chromedp.Flag("lang", locale),
@@ -67,7 +69,6 @@ func flags() []chromedp.ExecAllocatorOption {
 		chromedp.Flag("disable-checker-imaging", true),
 		chromedp.Flag("disable-image-animation-resync", true),
 		chromedp.Flag("blink-settings", "imageAnimationPolicy=2"), // a GIF stays at its first frame
-		chromedp.Flag("disable-frame-rate-limit", true),
 	}
 }
 

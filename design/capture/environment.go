@@ -17,7 +17,7 @@ func (b *Browser) Environment(ctx context.Context) (string, error) {
 	if err := b.wait(ctx); err != nil {
 		return "", err
 	}
-	version, err := chromedp.CallBrowser(b.root, browser.GetVersion, cdp.Empty{})
+	version, err := cdp.Call(ctx, chromedp.FromContext(b.root).Browser, browser.GetVersion, cdp.Empty{})
 	if err != nil {
 		return "", fmt.Errorf("ask the browser for its version: %w", err)
 	}

@@ -2,59 +2,88 @@ package capture
 
 import (
 	"bytes"
+	"compress/zlib"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
-	"image"
-	"image/draw"
-	"image/png"
+	"hash/crc32"
+
+	"github.com/offprint-dev/offprint/artifact"
 )
 
 // margin is how much empty space is kept beside and below the content.
 const margin = 16
 
-func decode(shot []byte) (*image.RGBA, error) {
-	decoded, err := png.Decode(bytes.NewReader(shot))
-	if err != nil {
-		return nil, err
-	}
-	if rgba, ok := decoded.(*image.RGBA); ok {
-		return rgba, nil
-	}
-	rgba := image.NewRGBA(decoded.Bounds())
-	draw.Draw(rgba, rgba.Rect, decoded, image.Point{}, draw.Src)
-	return rgba, nil
-}
+// picture is rows of red, green and blue bytes. Equal rows may share their memory.
+type picture [][]byte
+
+func (p picture) width() int { return len(p[0]) / 3 }
 
 // trim drops the columns on the right and the rows at the bottom that have
 // only the last pixel's colour. The origin stays, so content that moves is a change.
-func trim(img *image.RGBA) *image.RGBA {
-	size := img.Rect.Size()
-	empty := bytes.Repeat(img.Pix[len(img.Pix)-4:], size.X)
-	var content image.Point
-	for y := range size.Y {
-		row := img.Pix[y*img.Stride:][:len(empty)]
+func (p picture) trim() picture {
+	last := p[len(p)-1]
+	empty := bytes.Repeat(last[len(last)-3:], p.width())
+	width, height := 0, 0
+	for y, row := range p {
 		if bytes.Equal(row, empty) {
 			continue
 		}
-		content.Y = y + 1
-		for !bytes.Equal(row[4*content.X:], empty[4*content.X:]) {
-			content.X++
+		height = y + 1
+		for !bytes.Equal(row[3*width:], empty[3*width:]) {
+			width++
 		}
 	}
-	return img.SubImage(image.Rect(0, 0, content.X+margin, content.Y+margin)).(*image.RGBA)
+	trimmed := make(picture, min(height+margin, len(p)))
+	for y := range trimmed {
+		trimmed[y] = p[y][:3*min(width+margin, p.width())]
+	}
+	return trimmed
 }
 
-func (r *Result) setPicture(whole *image.RGBA) error {
-	img := trim(whole)
-	r.Width, r.Height = img.Rect.Dx(), img.Rect.Dy()
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%dx%d\n", r.Width, r.Height)
-	for y := range r.Height {
-		digest.Write(img.Pix[y*img.Stride:][:4*r.Width])
+func (p picture) digest() (sum artifact.Digest) {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%dx%d\n", p.width(), len(p))
+	for _, row := range p {
+		hash.Write(row)
 	}
-	digest.Sum(r.Pixels[:0])
-	var encoded bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, img)
-	r.PNG = encoded.Bytes()
-	return err
+	hash.Sum(sum[:0])
+	return sum
+}
+
+// encoder writes PNGs. image/png would try every filter on every row, which
+// takes several times as long and gains little on a user interface.
+type encoder struct{ compressor *zlib.Writer }
+
+func (e *encoder) encode(p picture) []byte {
+	var data bytes.Buffer
+	if e.compressor == nil {
+		e.compressor, _ = zlib.NewWriterLevel(&data, zlib.BestSpeed) // the level is valid
+	}
+	e.compressor.Reset(&data)
+	line, above := make([]byte, 1+len(p[0])), make([]byte, len(p[0]))
+	line[0] = filterUp
+	for _, row := range p {
+		if clear(line[1:]); !bytes.Equal(row, above) {
+			for i, value := range row {
+				line[1+i] = value - above[i]
+			}
+		}
+		_, _ = e.compressor.Write(line) // writing to memory cannot fail
+		above = row
+	}
+	_ = e.compressor.Close()
+
+	size := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(p.width())), uint32(len(p)))
+	file := append(make([]byte, 0, data.Len()+64), signature...)
+	file = appendChunk(file, "IHDR", append(size, plainRGB...))
+	file = appendChunk(file, "IDAT", data.Bytes())
+	return appendChunk(file, "IEND", nil)
+}
+
+func appendChunk(file []byte, kind string, data []byte) []byte {
+	file = binary.BigEndian.AppendUint32(file, uint32(len(data)))
+	start := len(file)
+	file = append(append(file, kind...), data...)
+	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
 }

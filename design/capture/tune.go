@@ -23,5 +23,8 @@ func tuneFlags() (all []chromedp.ExecAllocatorOption) {
 			all = append(all, chromedp.Flag(strings.TrimPrefix(f, "!"), f[0] != '!'))
 		}
 	}
+	if os.Getenv("CAP_LOG") != "" {
+		all = append(all, chromedp.CombinedOutput(os.Stderr))
+	}
 	return all
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
-	"image/draw"
 	"io/fs"
 	"net/url"
 	"slices"
@@ -30,6 +28,7 @@ type worker struct {
 	tab     *tab
 	files   Source
 	shown   int
+	encoder encoder
 }
 
 // request and shown are the two halves of a call of show in web/capture/host.ts.
@@ -129,11 +128,13 @@ func (w *worker) attempt(ctx context.Context, job Job, html string) (result Resu
 	if s.Status == design.Error {
 		return result, true, nil
 	}
-	picture, err := t.picture(limited, s)
+	p, err := t.picture(limited, s)
 	if err != nil {
 		return result, true, err
 	}
-	return result, true, result.setPicture(picture)
+	p = p.trim()
+	result.PNG, result.Pixels, result.Width, result.Height = w.encoder.encode(p), p.digest(), p.width(), len(p)
+	return result, true, nil
 }
 
 // clear removes the last story, and all that it stored.
@@ -154,11 +155,11 @@ func (t *tab) clear(ctx context.Context) error {
 }
 
 // picture takes one screenshot, or joins several of a story that has to be scrolled.
-func (t *tab) picture(ctx context.Context, s shown) (*image.RGBA, error) {
+func (t *tab) picture(ctx context.Context, s shown) (picture, error) {
 	if err := t.emulate(ctx, t.width, s.Frame, t.dark); err != nil {
 		return nil, err
 	}
-	take := func() (*image.RGBA, error) {
+	take := func() (picture, error) {
 		shot, err := t.screenshot(ctx)
 		if err != nil {
 			return nil, err
@@ -168,7 +169,7 @@ func (t *tab) picture(ctx context.Context, s shown) (*image.RGBA, error) {
 	if s.Content <= s.Frame {
 		return take()
 	}
-	whole := image.NewRGBA(image.Rect(0, 0, t.width, s.Content))
+	whole := make(picture, s.Content)
 	// From the bottom up, so that the top of the story is whole.
 	for top := (s.Content - 1) / s.Frame * s.Frame; top >= 0; top -= s.Frame {
 		var reached int
@@ -179,9 +180,10 @@ func (t *tab) picture(ctx context.Context, s shown) (*image.RGBA, error) {
 		if err != nil {
 			return nil, err
 		}
-		draw.Draw(whole, part.Rect.Add(image.Pt(0, reached)), part, image.Point{}, draw.Src)
+		copy(whole[min(max(reached, 0), len(whole)):], part)
 	}
-	return whole, nil
+	// A story that will not scroll leaves rows out.
+	return slices.DeleteFunc(whole, func(row []byte) bool { return row == nil }), nil
 }
 
 // mergeBlocked adds what the proxy refused to what the page saw fail. Of an

@@ -3,7 +3,10 @@ package browser
 
 import (
 	"context"
+	"os"
+	"os/exec"
 	"slices"
+	"sync"
 
 	"github.com/chromedp/chromedp"
 
@@ -13,17 +16,47 @@ import (
 // loopbackOnly applies to numeric addresses as well as to names.
 const loopbackOnly = "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1"
 
-// Start runs a browser with an empty profile, and returns the chromedp context
-// of its first tab. The browser ends with stop, with ctx, or with this process:
-// it is driven through a pipe, and exits when that closes. Its sandbox is on
-// unless the user is root, for whom Chromium cannot start one.
+// Start is Launch, but returns the chromedp context of a first tab.
 func Start(ctx context.Context, extra ...chromedp.ExecAllocatorOption) (tab context.Context, stop func(), err error) {
+	root, stop, err := Launch(ctx, extra...)
+	if err != nil {
+		return nil, nil, err
+	}
+	tab, _ = chromedp.NewContext(root) // it ends with the browser
+	if err := chromedp.Do(tab); err != nil {
+		stop()
+		return nil, nil, err
+	}
+	return tab, stop, nil
+}
+
+// Launch runs a browser with an empty profile and no tab, and returns the
+// chromedp context to open tabs from. The browser and its profile end with stop,
+// with ctx, or with this process. Its sandbox is on unless the user is root,
+// for whom Chromium cannot start one.
+func Launch(ctx context.Context, extra ...chromedp.ExecAllocatorOption) (root context.Context, stop func(), err error) {
 	path, err := Find()
 	if err != nil {
 		return nil, nil, err
 	}
+	profile, err := os.MkdirTemp("", "offprint-browser-")
+	if err != nil {
+		return nil, nil, err
+	}
+	guard, err := startGuard(profile)
+	if err != nil {
+		_ = os.Remove(profile)
+		return nil, nil, err
+	}
 	ctx, stopAllocator := chromedp.NewExecAllocator(ctx, slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path),
+		chromedp.UserDataDir(profile),
+		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
+			// chromedp asks for a blank tab, which would cost a process.
+			cmd.Args = slices.DeleteFunc(cmd.Args, func(arg string) bool { return arg == "about:blank" })
+			guard.adopt(cmd)
+		}),
+		chromedp.Flag("no-startup-window", true),
 		chromedp.Flag("host-resolver-rules", loopbackOnly),
 		// A proxy, and WebRTC's own sockets, would each get round the resolver.
 		chromedp.Flag("no-proxy-server", true),
@@ -32,16 +65,20 @@ func Start(ctx context.Context, extra ...chromedp.ExecAllocatorOption) (tab cont
 		// With partial raster, the same page does not always give the same pixels.
 		chromedp.Flag("disable-partial-raster", true),
 	}, extra)...)
-	// chromedp would log each event that a newer browser sends and it cannot decode.
-	tab, closeTab := chromedp.NewContext(ctx, chromedp.WithErrorf(func(string, ...any) {}))
-	stop = func() {
-		closeTab()
+	root, closeRoot := chromedp.NewContext(ctx)
+	stop = sync.OnceFunc(func() {
+		closeRoot()
 		stopAllocator()
-	}
-	if err := chromedp.Do(tab); err != nil {
+		guard.finish()
+	})
+	c := chromedp.FromContext(root)
+	// chromedp would log each event that a newer browser sends and it cannot decode.
+	c.Browser, err = c.Allocator.Allocate(root, chromedp.WithBrowserErrorf(func(string, ...any) {}))
+	if err != nil {
 		stop()
 		return nil, nil, artifact.Errorf(artifact.CodeFailed, "start %s: %w", path, err).
 			WithHint("Set %s to the path of a working Chrome or Chromium.", PathVariable)
 	}
-	return tab, stop, nil
+	context.AfterFunc(root, stop)
+	return root, stop, nil
 }

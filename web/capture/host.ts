@@ -57,7 +57,6 @@ async function show(request: Request): Promise<Shown> {
   usedStorage = false;
 
   const frame = document.createElement("iframe");
-  frame.setAttribute("sandbox", "allow-scripts allow-same-origin allow-forms");
   // Unseen until it has settled, since how a layer is drawn depends on how it was drawn before.
   frame.style.cssText = `position:fixed;inset:0;border:0;opacity:0;width:${request.width}px;height:${request.height}px`;
   // A document that is opened takes the address of the one that opens it.

@@ -46,6 +46,7 @@ export class Story {
     for (const name of ["alert", "confirm", "prompt"]) {
       Reflect.set(win, name, () => this.#fail(`the story opened a dialog with ${name}(), which nobody can answer`));
     }
+    Object.assign(win, { open: () => null, print: () => {} });
     win.addEventListener("beforeunload", (event) => {
       if (event.isTrusted) this.#fail("the story navigated away from its page");
     });
