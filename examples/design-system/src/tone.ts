@@ -1,0 +1,3 @@
+export type Tone = "accent" | "success" | "warning" | "danger";
+
+export const toneColor = (tone: Tone) => ({ color: `var(--tide-${tone})` });
