@@ -43,9 +43,9 @@ func newLab(ctx context.Context, o options) (*lab, error) {
 	if o.publisher != "" {
 		l.publisher, err = filepath.Abs(o.publisher)
 	} else {
-		log.Print("Building publisher")
+		log.Print("Building the commands")
 		l.publisher = filepath.Join(l.root, "publisher")
-		_, err = output(exec.CommandContext(ctx, "go", "build", "-o", l.publisher, "github.com/offprint-dev/offprint/cmd/publisher"))
+		_, err = output(exec.CommandContext(ctx, "go", "build", "-o", l.root, "github.com/offprint-dev/offprint/cmd/..."))
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(l.root))

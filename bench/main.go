@@ -3,8 +3,9 @@
 //
 //	go run ./bench [flags] [suite...]
 //
-// It builds publisher from the working tree, talks only to servers that it
-// starts on loopback, and removes all that it wrote.
+// It builds the commands from the working tree, talks only to servers that it
+// starts on loopback, and removes all that it wrote but the design suite's peer,
+// which npm installs in the user's cache folder.
 package main
 
 import (
@@ -18,6 +19,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -36,6 +38,7 @@ func suites() []suite {
 		{"serve", []need{program("nginx"), program("wrk")}, serveSuite},
 		{"watch", []need{procFS}, watchSuite},
 		{"memory", []need{procFS}, memorySuite},
+		{"design", []need{procFS, newNode, program("npm")}, designSuite},
 	}
 }
 
@@ -45,6 +48,8 @@ type options struct {
 	load, timeout             time.Duration
 	seed                      uint64
 	scratch, publisher        string
+	components                []int
+	repos                     []string
 }
 
 func main() {
@@ -56,10 +61,23 @@ func main() {
 	flag.DurationVar(&o.load, "load", 2*time.Second, "length of each run of wrk, in whole seconds")
 	flag.IntVar(&o.watchers, "watchers", 10_000, "sockets that watch one artifact")
 	flag.IntVar(&o.commits, "commits", 100, "commits that they are sent")
-	flag.DurationVar(&o.timeout, "timeout", 10*time.Minute, "time after which a suite is given up")
+	flag.DurationVar(&o.timeout, "timeout", 30*time.Minute, "time after which a suite is given up")
 	flag.Uint64Var(&o.seed, "seed", 0, "seed of the sites (default: a new one)")
 	flag.StringVar(&o.scratch, "dir", cache, "`folder` to work under, on the disk to be measured")
-	flag.StringVar(&o.publisher, "publisher", "", "`binary` to measure (default: build the working tree)")
+	flag.StringVar(&o.publisher, "publisher", "", "`binary` to measure, with designsync beside it (default: build the working tree)")
+	flag.Func("components", "`number` of components in a generated design system; repeatable (default: 50 and 500, unless -repo is given)", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < len(kinds()) {
+			return fmt.Errorf("it is a number from %d", len(kinds()))
+		}
+		o.components = append(o.components, n)
+		return nil
+	})
+	flag.Func("repo", "installed `checkout` with a Storybook, a copy of which the design suite times; repeatable", func(dir string) error {
+		o.repos = append(o.repos, dir)
+		_, err := storybookDir(dir)
+		return err
+	})
 	flag.Usage = func() {
 		log.Print("Usage: go run ./bench [flags] [suite...]\n\nSuites (default: all):")
 		for _, s := range suites() {
@@ -77,6 +95,9 @@ func main() {
 		log.Print(err)
 		flag.Usage()
 		os.Exit(2)
+	}
+	if len(o.components)+len(o.repos) == 0 {
+		o.components = []int{50, 500}
 	}
 	if o.seed == 0 {
 		o.seed = rand.Uint64()

@@ -33,6 +33,15 @@ func rateRow(name string, rates, floors []float64, limit float64) row {
 	}
 }
 
+// speedRow is met if the peer's median time is at least limit times ours.
+func speedRow(name string, times, peers []time.Duration, limit float64) row {
+	ours, peer := median(times).Seconds(), median(peers).Seconds()
+	return row{
+		name: name, measured: fmt.Sprintf("%.2f s", ours), floor: fmt.Sprintf("%.2f s", peer),
+		ratio: fmt.Sprintf("%.1fx as fast", peer/ours), target: fmt.Sprintf("at least %gx", limit), met: peer/ours >= limit,
+	}
+}
+
 // limitRow has no floor: it is met if the value is under limit.
 func limitRow(name string, value, limit float64, unit string) row {
 	return row{name: name, measured: fmt.Sprintf("%.1f %s", value, unit), target: fmt.Sprintf("under %g %s", limit, unit), met: value < limit}
