@@ -22,6 +22,7 @@ type manifest struct {
 	Workspaces                        json.RawMessage
 	Scripts                           map[string]string
 	Dependencies, DevDependencies     map[string]string
+	PeerDependencies                  map[string]string
 }
 
 // manifest reads a folder's package.json. It is empty if there is none.
@@ -37,7 +38,7 @@ func (w *workspace) manifest(dir string) *manifest {
 }
 
 func (m *manifest) dependencies() []string {
-	return append(slices.Sorted(maps.Keys(m.Dependencies)), slices.Sorted(maps.Keys(m.DevDependencies))...)
+	return slices.Concat(slices.Sorted(maps.Keys(m.Dependencies)), slices.Sorted(maps.Keys(m.DevDependencies)), slices.Sorted(maps.Keys(m.PeerDependencies)))
 }
 
 // targets lists the files that the package names as its main one, source first.

@@ -112,7 +112,7 @@ func (f *finder) find(ctx context.Context) error {
 		f.storyEntries()
 	}
 	f.nameSystem()
-	return nil
+	return f.writeTwins(nil) // those of the time before it had stories
 }
 
 // survey settles the shape and everything that configuration decides. It returns the story files.

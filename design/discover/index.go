@@ -65,14 +65,20 @@ func (f *finder) parse(files []storyFile) ([]csf.File, error) {
 	return parsed, config.WriteFile(cache, text)
 }
 
-// index adds story files to the system, with one component for each title.
+// index adds story files to the system.
 func (f *finder) index(files []storyFile) error {
 	files = slices.DeleteFunc(files, func(file storyFile) bool { return f.excluded(relative(f.Dir, file.path)) })
 	parsed, err := f.parse(files)
 	if err != nil {
 		return err
 	}
-	byTitle, owners := map[string]int{}, map[string]string{}
+	f.addStories(files, parsed, map[string]string{})
+	return nil
+}
+
+// addStories makes one component for each title. owners is as for addFile.
+func (f *finder) addStories(files []storyFile, parsed []csf.File, owners map[string]string) {
+	byTitle := map[string]int{}
 	var requests []request
 	var asking []int
 	for i, file := range files {
@@ -101,7 +107,6 @@ func (f *finder) index(files []storyFile) error {
 		}
 	}
 	nameComponents(f.sys.Components)
-	return nil
 }
 
 // subjectOf is the component that a file declares, or else the import that its title names.

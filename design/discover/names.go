@@ -36,13 +36,13 @@ func shortName(title string, parts int) string {
 	return short
 }
 
-// nameComponents gives each the shortest end of its title that no other has. Titles that still collide are numbered.
+// nameComponents gives each nameless one the shortest end of its title that no other has. Titles that still collide are numbered.
 func nameComponents(components []design.Component) {
-	depth := 1
+	depth, taken := 1, map[string]bool{}
 	for _, c := range components {
+		taken[strings.ToLower(c.Name)] = true
 		depth = max(depth, strings.Count(c.Title, "/")+1)
 	}
-	taken := map[string]bool{}
 	for parts := 1; parts <= depth+1; parts++ {
 		wanted := map[string]int{}
 		for _, c := range components {
