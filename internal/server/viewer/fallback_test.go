@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/server/viewer"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -31,9 +33,9 @@ func TestFallbackWhenTheContentOriginDoesNotResolve(t *testing.T) {
 	expectSingleHost(t, s, tab, p.ID)
 }
 
-func TestFallbackWhenTheCookieIsDropped(t *testing.T) {
-	s := testserver.Start(t)
-	p := s.Publish(t, "", "index.md", handbook("one"))
+// droppingCookies sends the browser to content origins through a proxy that removes their cookies.
+func droppingCookies(t *testing.T, s *testserver.Server) chromedp.ExecAllocatorOption {
+	t.Helper()
 	direct, err := url.Parse(s.URL)
 	check(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(direct)
@@ -43,10 +45,16 @@ func TestFallbackWhenTheCookieIsDropped(t *testing.T) {
 	}
 	dropper := httptest.NewServer(proxy)
 	t.Cleanup(dropper.Close)
-	tab := browsertest.Open(t, p.OpenURL, resolving(
+	return resolving(
 		"MAP "+s.Core.Site.Viewer.Hostname()+" 127.0.0.1",
 		"MAP *."+s.Core.Site.ContentDomain+" "+dropper.Listener.Addr().String(),
-	))
+	)
+}
+
+func TestFallbackWhenTheCookieIsDropped(t *testing.T) {
+	s := testserver.Start(t)
+	p := s.Publish(t, "", "index.md", handbook("one"))
+	tab := browsertest.Open(t, p.OpenURL, droppingCookies(t, s))
 	expectSingleHost(t, s, tab, p.ID)
 }
 

@@ -7,8 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/offprint-dev/offprint/design"
 	"github.com/offprint-dev/offprint/internal/browsertest"
+	"github.com/offprint-dev/offprint/internal/server/viewer"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
 
@@ -54,6 +57,14 @@ func TestGallery(t *testing.T) {
 	tab.Frame().Wait(`innerWidth === 320 && matchMedia("(prefers-color-scheme: dark)").matches`)
 	tab.Frame().Wait(`origin !== "null" && origin !== ` + fmt.Sprintf("%q", tab.Text("origin")))
 
+	tab.Frame().Eval(fmt.Sprintf(`void setTimeout(() => location.assign(%q))`, s.URL+"/elsewhere"))
+	waitText(page, "dialog", s.URL+"/elsewhere")
+	tab.Click("dialog button")
+	_, header, _ := get(t, s, "/a/"+p.ID, s.Token)
+	if policy := header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-src "+strings.TrimSuffix(p.ContentURL, "/")+" ") {
+		t.Errorf("the gallery's policy is %s", policy)
+	}
+
 	tab.Click(`[data-page="tokens"]`)
 	tab.Wait(`getComputedStyle(document.querySelector(".sample > i")).backgroundColor === "rgb(0, 0, 200)"`)
 	waitCount(page, "#parsed", 0)
@@ -79,13 +90,21 @@ func TestGallery(t *testing.T) {
 
 func TestLivePreviewsFallBackToASingleHost(t *testing.T) {
 	s := testserver.Start(t)
-	p := forms(t, 80).publish(s, "")
-	tab := browsertest.Open(t, p.OpenURL, resolving("MAP "+s.Core.Site.Viewer.Hostname()+" 127.0.0.1"))
-	tab.Click(`[data-component="Button"]`)
-	tab.Click(".play")
-	waitCount(&tab.Document, ".live iframe", 1)
-	waitText(tab.Frame(), "h1", "?id=primary")
-	tab.Frame().Wait(`origin === "null"`)
+	for name, option := range map[string]chromedp.ExecAllocatorOption{
+		"no content origin": resolving("MAP " + s.Core.Site.Viewer.Hostname() + " 127.0.0.1"),
+		"no cookie":         droppingCookies(t, s),
+		"no names":          resolving(),
+	} {
+		t.Run(name, func(t *testing.T) {
+			tab := browsertest.Open(t, viewer.LaunchURL(s.URL, forms(t, 80).publish(s, "").OpenURL), option)
+			tab.Click(`[data-component="Button"]`)
+			tab.Wait(`document.querySelector(".trimmed.ready")`)
+			tab.Click(".play")
+			waitCount(&tab.Document, ".live iframe", 1)
+			waitText(tab.Frame(), "h1", "?id=primary")
+			tab.Frame().Wait(`origin === "null"`)
+		})
+	}
 }
 
 func TestALargeGalleryDrawsWhatIsInView(t *testing.T) {

@@ -73,7 +73,7 @@ func (p *project) publish(s *testserver.Server, id string) api.Published {
 	in := testserver.Input(design.ReadmePath, p.files)
 	in.Kind, in.Force, in.SignIn, in.Artifact = artifact.KindDesign, true, true, id
 	if id == "" {
-		in.Key = "project"
+		in.Key = artifact.NewID()
 	}
 	if _, in.Propose = p.files[design.ReviewPath]; in.Propose {
 		in.Source = &api.Source{Commit: "abc", Branch: "wider"}

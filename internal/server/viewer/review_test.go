@@ -58,7 +58,14 @@ func TestReview(t *testing.T) {
 	waitText(tab.Frame(), "h1", "?id=primary")
 	press(tab, "l")
 
-	press(tab, "antoo dark\rr")
+	// A grade that does not reach the server is taken back.
+	tab.Eval(`window.online = fetch; void (window.fetch = () => Promise.reject())`)
+	press(tab, "a")
+	waitText(page, "#toasts", "The server cannot be reached")
+	waitText(page, ".progress", "0 of 4 graded")
+	tab.Eval(`void (window.fetch = online)`)
+
+	press(tab, "kantoo dark\rr")
 	waitText(page, ".progress", "2 of 4 graded")
 	tab.Wait(`location.hash === "#third"`)
 	press(tab, "k")
