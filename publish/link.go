@@ -19,6 +19,10 @@ type link struct {
 	Sources  map[string]origin `json:"sources,omitempty"`
 	Vendored bool              `json:"vendored,omitempty"`
 	Pulled   *pulled           `json:"pulled,omitempty"`
+	// Design is the base's pin, which the next version keeps.
+	Design artifact.Pin `json:"design,omitzero"`
+	// Project says that the artifact is a design project.
+	Project bool `json:"project,omitempty"`
 }
 
 // origin is where a published file was read from: as it was found, and with symlinks followed.

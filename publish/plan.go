@@ -25,6 +25,8 @@ type Options struct {
 	Root    string   // where sources are looked for first
 	Exclude []string
 	Title   string
+	// Design pins a design project, or with the zero Pin none. Nil keeps the pin of the path's base.
+	Design *artifact.Pin
 
 	Artifact string // update this artifact
 	Name     string // create or update the artifact of this name
@@ -92,6 +94,7 @@ type Plan struct {
 	files   []*source // in the manifest's order
 	notes   []artifact.Warning
 	pulled  *pulled
+	design  artifact.Pin
 	seen    *survey
 	sent    bool
 }
@@ -129,7 +132,16 @@ func newPlan(ctx context.Context, o Options, seen *survey) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.pulled = state.linkFor(at.name, o).recall()
+		if l := state.linkFor(at.name, o); l != nil {
+			if l.Project {
+				return nil, artifact.Errorf(artifact.CodeInvalid, "%q was pulled from a design project, which only a sync can change", o.Path).
+					WithHint("Run `designsync sync` in the project's repo, or add --new to publish these files as a page.")
+			}
+			p.pulled, p.design = l.recall(), l.Design
+		}
+	}
+	if o.Design != nil {
+		p.design = *o.Design
 	}
 	if err := p.collect(ctx); err != nil {
 		_ = p.Close()
@@ -142,7 +154,7 @@ func newPlan(ctx context.Context, o Options, seen *survey) (*Plan, error) {
 func (p *Plan) finish(c *collector) error {
 	p.files = c.files
 	slices.SortFunc(p.files, func(a, b *source) int { return strings.Compare(a.Path, b.Path) })
-	p.Manifest = &artifact.Manifest{Entry: c.entry, Files: c.listing()}
+	p.Manifest = &artifact.Manifest{Entry: c.entry, Design: p.design, Files: c.listing()}
 	var own string
 	if page := c.byPath[c.entry]; page != nil {
 		if page.info.Empty || page.Size == 0 {

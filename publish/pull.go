@@ -199,6 +199,7 @@ func (p *puller) newLink(state *folderState) *link {
 		Base:  artifact.Base{Artifact: p.Artifact, Version: p.remote.Number, Digest: p.remote.Digest},
 		Slug:  p.about.Name, Held: p.link.Held.with(m.Files), Sources: map[string]origin{}, Vendored: p.link.Vendored,
 		Pulled: &pulled{Stamp: artifact.NewID(), Vendor: p.link.Vendored},
+		Design: m.Design, Project: p.about.Kind == artifact.KindDesign,
 	}
 
 	refs, own := map[string][]render.Ref{}, ""

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/offprint-dev/offprint/internal/daemon"
 	"github.com/offprint-dev/offprint/internal/server/viewer"
+	"github.com/offprint-dev/offprint/internal/site"
 )
 
 // launchWait tells an opener that fails from a browser that stays running.
@@ -32,6 +34,16 @@ func (a *App) Browse(ctx context.Context, conn *Conn, link string) (opened bool)
 		a.Out.Linef("%s", link)
 	}
 	return false
+}
+
+// SignInAt gives the URL of a path in the viewer, and the form of a sign-in link that leads there.
+func SignInAt(link, path string) (plain, once string, err error) {
+	signIn, err := url.Parse(link)
+	if err != nil {
+		return "", "", err
+	}
+	s := site.Site{Viewer: signIn}
+	return s.URL(path), s.SignInURL(signIn.Query().Get("code"), path), nil
 }
 
 // browserCommands reads $BROWSER: a program's path, or a list of command lines to try in turn.

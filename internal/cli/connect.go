@@ -80,11 +80,13 @@ func (a *App) configured() (server, token string) {
 }
 
 // Bases is what this home remembers of its paths on the server.
-func (c *Conn) Bases() *publish.Bases {
+func (c *Conn) Bases() *publish.Bases { return publish.OpenBases(c.home.BasesDir(), c.key()) }
+
+func (c *Conn) key() string {
 	if c.Local != nil {
-		return publish.OpenBases(c.home.BasesDir(), localKey)
+		return localKey
 	}
-	return publish.OpenBases(c.home.BasesDir(), origin(c.Client.URL()))
+	return origin(c.Client.URL())
 }
 
 // Bases is Conn.Bases for the configured server, which it does not start.
@@ -93,11 +95,14 @@ func (a *App) Bases() (*publish.Bases, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := localKey
+	return publish.OpenBases(h.BasesDir(), a.serverKey(h)), nil
+}
+
+func (a *App) serverKey(h home.Home) string {
 	if server, _ := a.configured(); isElsewhere(h, server) {
-		key = origin(server)
+		return origin(server)
 	}
-	return publish.OpenBases(h.BasesDir(), key), nil
+	return localKey
 }
 
 // OnThisMachine reports whether the server runs here, for this home or another.

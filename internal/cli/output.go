@@ -72,24 +72,35 @@ func (a *App) PrintError(err error) {
 		_ = writeJSON(a.Err, api.Failure{Error: failure}) // there is nowhere left to report to
 		return
 	}
-	// Later lines are indented, so that text inside a message cannot pose as a line of ours.
-	first, rest, _ := strings.Cut(failure.Message, "\n")
-	a.Err.Linef("%s %s", term.Red.Of("error:"), first)
-	for _, block := range []string{rest, failure.Hint} {
-		for line := range strings.Lines(block) {
-			a.Err.Linef("  %s", strings.TrimSuffix(line, "\n"))
-		}
-	}
+	a.PrintProblem("", 0, failure.Message)
+	a.indent(failure.Hint)
 }
 
 // PrintWarning writes a warning to standard error, in the form that editors and CI systems link to its source.
 func (a *App) PrintWarning(w artifact.Warning) {
-	where := w.File
-	if where != "" && w.Line > 0 {
-		where += ":" + strconv.Itoa(w.Line)
+	a.Err.Linef("%s%s %s", location(w.File, w.Line), term.Yellow.Of("warning:"), w.Message)
+}
+
+// PrintProblem writes an error in the user's own code, in the same form.
+func (a *App) PrintProblem(file string, line int, message string) {
+	first, rest, _ := strings.Cut(message, "\n")
+	a.Err.Linef("%s%s %s", location(file, line), term.Red.Of("error:"), first)
+	a.indent(rest)
+}
+
+// indent sets later lines in, so that text inside a message cannot pose as a line of ours.
+func (a *App) indent(block string) {
+	for line := range strings.Lines(block) {
+		a.Err.Linef("  %s", strings.TrimSuffix(line, "\n"))
 	}
-	if where != "" {
-		where += ": "
+}
+
+func location(file string, line int) string {
+	switch {
+	case file == "":
+		return ""
+	case line > 0:
+		return file + ":" + strconv.Itoa(line) + ": "
 	}
-	a.Err.Linef("%s%s %s", where, term.Yellow.Of("warning:"), w.Message)
+	return file + ": "
 }

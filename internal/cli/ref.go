@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"os"
@@ -23,22 +24,22 @@ type Ref struct {
 }
 
 // Resolve finds the artifact that text names: by its URL, a path that it was
-// published from or pulled into, its id, or its owner's name for it.
+// published or synced from or pulled into, its id, or its owner's name for it.
 func (a *App) Resolve(ctx context.Context, text string) (*Ref, error) {
 	if strings.Contains(text, "://") {
-		return a.resolveURL(ctx, text)
+		return resolveURL(ctx, text, a.Connect)
 	}
 	conn, err := a.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	id, err := conn.identify(ctx, text)
+	id, err := conn.identify(ctx, text, a.SyncedTo(text))
 	return &Ref{Conn: conn, Target: api.Target{Artifact: id}}, err
 }
 
-func (c *Conn) identify(ctx context.Context, text string) (string, error) {
-	if id, ok := c.Bases().Lookup(text); ok {
-		return id, nil
+func (c *Conn) identify(ctx context.Context, text, project string) (string, error) {
+	if id, ok := c.Bases().Lookup(text); ok || project != "" {
+		return cmp.Or(id, project), nil
 	}
 	if artifact.IsID(text) {
 		// Sixteen letters may also be a name.
@@ -67,8 +68,13 @@ func (c *Conn) describe(ctx context.Context, id string) (api.Artifact, error) {
 	return client.Call(ctx, c.Client, api.GetArtifact, api.VersionInput{Target: api.Target{Artifact: id}})
 }
 
+// ResolveURL finds the artifact at a URL, if it is on this server.
+func (c *Conn) ResolveURL(ctx context.Context, text string) (*Ref, error) {
+	return resolveURL(ctx, text, func(context.Context) (*Conn, error) { return c, nil })
+}
+
 // resolveURL only reads the URL. No request goes to it, so no credential can.
-func (a *App) resolveURL(ctx context.Context, text string) (*Ref, error) {
+func resolveURL(ctx context.Context, text string, connect func(context.Context) (*Conn, error)) (*Ref, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
 	ref, ok := &Ref{}, false
 	if err == nil {
@@ -77,7 +83,7 @@ func (a *App) resolveURL(ctx context.Context, text string) (*Ref, error) {
 	if !ok {
 		return nil, Usagef("%q is not an artifact's URL", text).WithHint("Give the URL that publish printed; it holds %sID.", site.ArtifactPath)
 	}
-	if ref.Conn, err = a.Connect(ctx); err != nil {
+	if ref.Conn, err = connect(ctx); err != nil {
 		return nil, err
 	}
 	if sameOrigin(u.String(), ref.Client.URL()) || ref.Local != nil && isAddressOf(ref.Local, u.String()) {
@@ -91,7 +97,7 @@ func (a *App) resolveURL(ctx context.Context, text string) (*Ref, error) {
 		return nil, err
 	case err == nil && isOn(u, known):
 		return ref, nil
-	case err != nil && isContentHost(u):
+	case err != nil && isContentHost(u) && !strings.HasPrefix(u.Path, site.ArtifactPath):
 		return nil, artifact.Errorf(artifact.CodeNotFound, "%s has no artifact at %s", ref.Client.URL(), text).
 			WithHint("If it is on another server, set %s and %s for that one.", ServerVariable, TokenVariable)
 	}

@@ -2,7 +2,6 @@ package publisher
 
 import (
 	"context"
-	"net/url"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -53,12 +52,10 @@ func runOpen(ctx context.Context, app *cli.App, ref *cli.Ref, noBrowser bool) er
 	if err != nil {
 		return err
 	}
-	signIn, err := url.Parse(link.URL)
+	plain, once, err := cli.SignInAt(link.URL, next)
 	if err != nil {
 		return err
 	}
-	viewer := site.Site{Viewer: signIn}
-	plain, once := viewer.URL(next), viewer.SignInURL(signIn.Query().Get("code"), next)
 
 	opened := !noBrowser && app.Browse(ctx, ref.Conn, once)
 	value := map[string]any{"url": plain, "open_url": once, "expires_at": link.Expires, "opened": opened}

@@ -12,7 +12,7 @@ import (
 
 type publishOptions struct {
 	publish.Options
-	url                 string
+	url, design         string
 	base                cli.Version
 	watch, open, dryRun bool
 }
@@ -28,10 +28,11 @@ The same path updates the same artifact. If someone else has published since,
 the update is refused: merge their work with "publisher pull".`,
 		Example: `  publisher publish report.md --open --watch
   publisher publish dist --name docs-site --exclude '*.map'
-  publisher publish page.html --file data.csv --file img/logo.svg=brand/logo.svg`,
+  publisher publish page.html --file data.csv --file img/logo.svg=brand/logo.svg
+  publisher publish mockup.html --design ../design-system`,
 		Args: cli.Args,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cli.NotEmpty(cmd, "url", "name", "root"); err != nil {
+			if err := cli.NotEmpty(cmd, "url", "name", "root", "design"); err != nil {
 				return err
 			}
 			if err := cli.Apart(cmd, [][2]string{{"url", "name"}, {"url", "new"}, {"name", "new"}, {"base", "new"}}...); err != nil {
@@ -53,11 +54,13 @@ the update is refused: merge their work with "publisher pull".`,
 	f.BoolVar(&o.Force, "force", false, "publish even over a version that you have not seen")
 	f.BoolVar(&o.New, "new", false, "make a new artifact, even if this path has one")
 	f.BoolVar(&o.Vendor, "vendor", false, "download the page's remote scripts, styles and images into the version")
+	f.StringVar(&o.design, "design", "", "let the page import the design project `REF`, at the version that it is now; "+noDesign+" ends that")
 	f.BoolVar(&o.watch, "watch", false, "publish again after each save")
 	f.BoolVar(&o.open, "open", false, "open the page in your browser")
 	f.BoolVar(&o.dryRun, "dry-run", false, "say what would happen, and send no file")
 	_ = cmd.MarkFlagDirname("root")
 	_ = cmd.RegisterFlagCompletionFunc("url", app.CompleteRef)
+	_ = cmd.RegisterFlagCompletionFunc("design", app.CompleteRef)
 	return cmd
 }
 
@@ -71,6 +74,11 @@ func runPublish(ctx context.Context, app *cli.App, o publishOptions) (err error)
 			return err
 		}
 		o.Artifact = ref.Artifact
+	}
+	if o.design != "" {
+		if o.Design, err = resolvePin(ctx, app, o.design); err != nil {
+			return err
+		}
 	}
 	if o.Bases, err = app.Bases(); err != nil {
 		return err

@@ -32,17 +32,18 @@ func printPublished(app *cli.App, r *publish.Result, m *artifact.Manifest, dryRu
 				artifact.FormatSize(r.UploadedBytes))
 		}
 		if !dryRun || r.Status != api.Created {
-			field(out, "URL", term.Cyan.Of(r.URL))
+			out.Field("URL", term.Cyan.Of(r.URL))
 		}
-		field(out, "Audience", describeAudience(r.Audience))
-		fields(out, "Added", r.Added)
-		fields(out, "Changed", pathsWith(r.Changes, artifact.Modified))
-		fields(out, "Removed", pathsWith(r.Changes, artifact.Removed))
+		out.Field("Audience", describeAudience(r.Audience))
+		designField(out, m.Design)
+		out.Fields("Added", r.Added)
+		out.Fields("Changed", pathsWith(r.Changes, artifact.Modified))
+		out.Fields("Removed", pathsWith(r.Changes, artifact.Removed))
 		var leftOut []string
 		for _, l := range r.LeftOut {
 			leftOut = append(leftOut, l.Path+" ("+l.Reason+")")
 		}
-		fields(out, "Left out", leftOut)
+		out.Fields("Left out", leftOut)
 	})
 }
 
@@ -60,17 +61,4 @@ func pathsWith(changes []artifact.Change, status artifact.Status) (paths []strin
 		}
 	}
 	return paths
-}
-
-// field prints one labelled line under a heading.
-func field(out *term.Writer, label string, value any) { out.Linef("  %-10s%s", label, value) }
-
-// fields prints a line for each value. In a pipe each has the label, for grep.
-func fields(out *term.Writer, label string, values []string) {
-	for _, value := range values {
-		field(out, label, value)
-		if out.IsTerminal {
-			label = ""
-		}
-	}
 }

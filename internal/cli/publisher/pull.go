@@ -56,10 +56,10 @@ func runPull(ctx context.Context, app *cli.App, o pullOptions) error {
 			app.PrintWarning(w)
 		}
 		out.Linef("Pulled version %d into %s", pulled.Version, pulled.Dir)
-		fields(out, "Written", pulled.Written)
-		fields(out, "Merged", pulled.Merged)
-		fields(out, "Removed", pulled.Removed)
-		fields(out, "Skipped", pulled.Skipped)
-		fields(out, "Conflict", pulled.Conflicts)
+		out.Fields("Written", pulled.Written)
+		out.Fields("Merged", pulled.Merged)
+		out.Fields("Removed", pulled.Removed)
+		out.Fields("Skipped", pulled.Skipped)
+		out.Fields("Conflict", pulled.Conflicts)
 	}))
 }

@@ -45,7 +45,7 @@ func runRollback(ctx context.Context, app *cli.App, refText string, version int)
 		} else {
 			out.Linef("%s %s: version %d is version %d again", term.Green.Of("Rolled back"), term.Bold.Of(r.Title), r.Version, version)
 		}
-		field(out, "URL", term.Cyan.Of(r.URL))
-		field(out, "Audience", describeAudience(r.Audience))
+		out.Field("URL", term.Cyan.Of(r.URL))
+		out.Field("Audience", describeAudience(r.Audience))
 	})
 }

@@ -41,17 +41,18 @@ func runShow(ctx context.Context, app *cli.App, refText string, version int) err
 	}
 	return app.Print(a, func(out *term.Writer) {
 		out.Linef("%s", term.Bold.Of(a.Title))
-		field(out, "URL", term.Cyan.Of(a.URL))
-		field(out, "ID", a.ID)
+		out.Field("URL", term.Cyan.Of(a.URL))
+		out.Field("ID", a.ID)
 		if a.Name != "" {
-			field(out, "Name", a.Name)
+			out.Field("Name", a.Name)
 		}
-		field(out, "Audience", describeAudience(a.Audience))
-		field(out, "Owner", a.Owner.Name)
-		field(out, "Version", fmt.Sprintf("%d of %d, by %s", a.Version, a.Head, a.Actor))
-		field(out, "Updated", out.Time(a.Updated))
-		field(out, "Page", cmp.Or(a.Entry, "(a generated index)"))
-		field(out, "Files", fmt.Sprintf("%d (%s)", a.Files, artifact.FormatSize(a.Size)))
-		field(out, "Content", a.ContentURL)
+		out.Field("Audience", describeAudience(a.Audience))
+		out.Field("Owner", a.Owner.Name)
+		out.Field("Version", fmt.Sprintf("%d of %d, by %s", a.Version, a.Head, a.Actor))
+		out.Field("Updated", out.Time(a.Updated))
+		out.Field("Page", cmp.Or(a.Entry, "(a generated index)"))
+		out.Field("Files", fmt.Sprintf("%d (%s)", a.Files, artifact.FormatSize(a.Size)))
+		designField(out, a.Contract.Design)
+		out.Field("Content", a.ContentURL)
 	})
 }

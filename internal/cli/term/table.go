@@ -105,3 +105,16 @@ func runeColumns(r rune) int {
 	}
 	return 1
 }
+
+// Field prints one labelled line under a heading.
+func (w *Writer) Field(label string, value any) { w.Linef("  %-10s%s", label, value) }
+
+// Fields prints a line for each value. In a pipe each has the label, for grep.
+func (w *Writer) Fields(label string, values []string) {
+	for _, value := range values {
+		w.Field(label, value)
+		if w.IsTerminal {
+			label = ""
+		}
+	}
+}
