@@ -1,0 +1,181 @@
+package designsync
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/design/pipeline"
+	"github.com/offprint-dev/offprint/internal/cli"
+	"github.com/offprint-dev/offprint/internal/cli/term"
+)
+
+const (
+	// shownNames and shownWarnings keep a first sync of a large system to a screen. The verdict's file has them all.
+	shownNames    = 8
+	shownWarnings = 5
+)
+
+// report tells a person a verdict: problems first, so that the outcome and its URL are the last lines.
+type report struct {
+	app  *cli.App
+	out  *term.Writer
+	repo *repo
+	*design.Verdict
+	// failure is printed afterwards, as any command's is.
+	failure error
+}
+
+func (r report) print() {
+	r.printWarnings()
+	r.printProblems()
+	if len(r.Components) == 0 && len(r.Removed) == 0 && !r.OK {
+		return // it failed before there was anything to count
+	}
+	r.out.Linef("%s", r.headline())
+	r.out.Field("Found", tally(r.Verdict))
+	r.list("Added", r.withStatus(design.Added))
+	r.list("Changed", r.withStatus(design.Changed))
+	r.list("Removed", r.Removed)
+	r.list("To grade", r.PendingGrades)
+	r.list("Rejected", r.Rejected)
+	r.repo.printNotes(r.out, r.Notes, r.Learnings)
+	if r.URL != "" {
+		r.out.Field("URL", term.Cyan.Of(r.URL))
+	}
+	if r.ReviewURL != "" {
+		r.out.Field("Review", term.Cyan.Of(r.ReviewURL))
+	}
+}
+
+func (r report) headline() term.Span {
+	sent := artifact.FormatSize(r.UploadedBytes) + " sent"
+	switch outcome := api.Outcome(r.Outcome); {
+	case outcome == api.Proposed && r.OK:
+		return term.Green.Of(fmt.Sprintf("Ok, and left as proposal %d (%s)", r.Proposal, sent))
+	case outcome == api.Proposed:
+		return term.Yellow.Of(fmt.Sprintf("Not ok, and left as proposal %d (%s)", r.Proposal, sent))
+	case r.failure != nil && !artifact.Is(r.failure, artifact.CodeNotOK):
+		return term.Red.Of("Stopped")
+	case !r.OK:
+		return term.Yellow.Of("Not ok")
+	case outcome == api.Unchanged:
+		return term.Bold.Of(fmt.Sprintf("Unchanged at version %d", r.Version))
+	case r.Version > 0:
+		return term.Green.Of(fmt.Sprintf("Synced version %d (%s)", r.Version, sent))
+	}
+	return term.Green.Of("Ok")
+}
+
+func tally(v *design.Verdict) string {
+	var previews, captured, unverified int
+	for _, c := range v.Components {
+		for _, p := range c.Previews {
+			previews++
+			if p.Captured {
+				captured++
+			}
+			if p.Unverified {
+				unverified++
+			}
+		}
+	}
+	text := fmt.Sprintf("%s, %s; %d captured", term.Count(len(v.Components), "component"), term.Count(previews, "preview"), captured)
+	if v.Tier == design.Sample {
+		text += " as a sample"
+	}
+	if unverified > 0 {
+		text += fmt.Sprintf(", %d not verified", unverified)
+	}
+	return text
+}
+
+func (r *repo) printNotes(out *term.Writer, notes string, learnings []string) {
+	if notes != "" {
+		out.Field("Notes", r.path(notes))
+	}
+	for _, file := range learnings {
+		out.Field("Learning", r.path(file))
+	}
+}
+
+func (r report) withStatus(status design.ChangeKind) (names []string) {
+	for _, c := range r.Components {
+		if c.Status == status {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func (r report) list(label string, names []string) { printNames(r.out, label, names) }
+
+// printNames puts a few names on one line. A pipe gets them all.
+func printNames(out *term.Writer, label string, names []string) {
+	if more := len(names) - shownNames; out.IsTerminal && more > 1 {
+		names = append(slices.Clip(names[:shownNames]), fmt.Sprintf("and %d more", more))
+	}
+	if len(names) > 0 {
+		out.Field(label, strings.Join(names, ", "))
+	}
+}
+
+func (r report) printWarnings() {
+	counts := map[string]int{}
+	var cut []string
+	for _, w := range r.Warnings {
+		switch counts[w.Code]++; {
+		case counts[w.Code] <= shownWarnings:
+			r.app.PrintWarning(w)
+		case counts[w.Code] == shownWarnings+1:
+			cut = append(cut, w.Code)
+		}
+	}
+	for _, code := range cut {
+		r.app.PrintWarning(artifact.Warning{
+			Message: fmt.Sprintf("%d more of the kind %s are in %s", counts[code]-shownWarnings, code, r.repo.path(pipeline.VerdictPath)),
+		})
+	}
+}
+
+// printProblems prints everything that blocks. Previews that fail for one reason, as all of a file may, share a line.
+func (r report) printProblems() {
+	for _, p := range r.Errors {
+		if r.failure == nil || p.Message != artifact.AsError(r.failure).Message {
+			r.app.PrintProblem(p.File, p.Line, p.Message)
+		}
+	}
+	var problems []design.Problem
+	ids := map[design.Problem][]string{}
+	for _, c := range r.Components {
+		for _, p := range c.Previews {
+			if p.Known || p.Status != design.Error && p.Status != design.Blank {
+				continue
+			}
+			problem := *cmp.Or(p.Problem, &design.Problem{})
+			if problem.Message == "" {
+				problem.Message = "it renders nothing"
+			}
+			if ids[problem] == nil {
+				problems = append(problems, problem)
+			}
+			ids[problem] = append(ids[problem], p.ID)
+		}
+	}
+	for _, p := range problems {
+		who := ids[p][0]
+		if more := len(ids[p]) - 1; more > 0 {
+			who += fmt.Sprintf(" and %d more", more)
+		}
+		printBroken(r.app, who, &p)
+	}
+}
+
+func printBroken(app *cli.App, who string, p *design.Problem) {
+	p = cmp.Or(p, &design.Problem{Message: "it does not render"})
+	app.PrintProblem(p.File, p.Line, who+": "+p.Message)
+}
