@@ -12,7 +12,6 @@ import (
 	"net"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -112,6 +111,12 @@ func (p *proxy) serveFile(w http.ResponseWriter, r *http.Request) {
 	if mediaType == artifact.TypeJavaScript {
 		body = p.announceImports(r.Context(), name, body)
 	}
+	if mediaType == "image/svg+xml" {
+		w.Header().Set("Vary", "Accept")
+		if strings.HasPrefix(r.Header.Get("Accept"), "image/") {
+			body = stillSVG(body)
+		}
+	}
 	if artifact.IsText(mediaType) {
 		mediaType += "; charset=utf-8"
 	}
@@ -138,21 +143,4 @@ func (p *proxy) read(ctx context.Context, name string) ([]byte, error) {
 		p.mu.Unlock()
 	}
 	return body, err
-}
-
-var dynamicImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`import\("(\.\.?/[^"\n]+)"\)`) })
-
-// announceImports makes each dynamic import of a project's file hold the
-// story's clock. It is the one kind of request that a script cannot observe.
-func (p *proxy) announceImports(ctx context.Context, name string, script []byte) []byte {
-	if !bytes.Contains(script, []byte(`import(".`)) {
-		return script
-	}
-	return dynamicImport().ReplaceAllFunc(script, func(call []byte) []byte {
-		imported := path.Join(path.Dir(name), string(dynamicImport().FindSubmatch(call)[1]))
-		if _, err := p.read(ctx, imported); err != nil {
-			return call // it is text that only looks like code
-		}
-		return fmt.Appendf(nil, "Reflect.apply(globalThis.__offprintWait??Object,0,[%s])", call)
-	})
 }

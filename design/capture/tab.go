@@ -160,7 +160,7 @@ func (t *tab) emulate(ctx context.Context, width, height int, dark bool) error {
 	}
 	if width != t.width || height != t.height {
 		commands = append(commands, command{emulation.SetDeviceMetricsOverride.Method, emulation.SetDeviceMetricsOverrideParams{
-			Width: int64(width), Height: int64(height), DeviceScaleFactor: 1,
+			Width: int64(width), Height: int64(height), DeviceScaleFactor: 1, ScreenWidth: 1920, ScreenHeight: 1080,
 		}})
 	}
 	t.width, t.height, t.dark = width, height, dark

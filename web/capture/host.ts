@@ -59,6 +59,8 @@ async function show(request: Request): Promise<Shown> {
   const frame = document.createElement("iframe");
   // Unseen until it has settled, since how a layer is drawn depends on how it was drawn before.
   frame.style.cssText = `position:fixed;inset:0;border:0;opacity:0;width:${request.width}px;height:${request.height}px`;
+  // The browser takes its mouse to be in the top left corner.
+  frame.style.pointerEvents = "none";
   // A document that is opened takes the address of the one that opens it.
   history.replaceState(null, "", request.url);
   document.body.append(frame);

@@ -1,29 +1,43 @@
 // A story's document and its shadow trees: what in them still loads or moves.
 
+import { Images } from "./images.ts";
 import { intercept, type Realm } from "./realm.ts";
 import type { Work } from "./work.ts";
 
-const imageProperties = ["background-image", "mask-image", "list-style-image", "border-image-source", "content"];
-const stillCaret = "*{caret-color:transparent!important}";
+/** The parts of a control are out of a script's sight, and so are their animations. */
+const controlParts =
+  "placeholder file-selector-button details-content -webkit-progress-bar -webkit-progress-value -webkit-slider-thumb -webkit-slider-runnable-track";
+const stillControls = `*{caret-color:transparent!important}${controlParts
+  .split(" ")
+  .map((part) => `::${part}{animation:none!important;transition:none!important}`)
+  .join("")}`;
+
+/**
+ * Makes a callback belong to the story's window. Otherwise a node that it was
+ * the first to see would not be an instance of that window's classes.
+ */
+function within(win: Realm, callback: (records: MutationRecord[]) => void): MutationCallback {
+  return new win.Function("callback", "return (records) => callback(records)")(callback);
+}
 
 export class Scene {
   readonly #win: Realm;
   readonly #work: Work;
-  readonly #roots: (Document | ShadowRoot)[];
+  readonly #roots: (Document | ShadowRoot)[] = [];
   readonly #seen = new WeakSet<object>();
-  readonly #images = new Set<string>();
+  readonly #images: Images;
   #changed = true;
 
   constructor(win: Realm, work: Work) {
     this.#win = win;
     this.#work = work;
-    this.#roots = [];
-    const observer = new MutationObserver((records) => {
+    this.#images = new Images(win);
+    const observer = new win.MutationObserver(within(win, (records) => {
       this.#changed = true;
       // What the page itself names is covered by its load event.
       if (win.document.readyState === "loading") return;
       for (const { addedNodes } of records) for (const node of addedNodes) this.#added(node as Element);
-    });
+    }));
     const follow = <Root extends Document | ShadowRoot>(root: Root) => {
       this.#roots.push(root);
       observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
@@ -64,23 +78,9 @@ export class Scene {
     for (const image of this.#all<HTMLImageElement>("img")) this.#work.image(image);
   }
 
-  /** Holds the clock for images that styles name, of which a browser tells nothing. */
-  awaitStyleImages(): void {
-    const load = (url: string) => {
-      if (this.#images.has(url)) return;
-      this.#images.add(url);
-      new this.#win.Image().src = url;
-    };
-    for (const element of this.#all("html, body, body *, :host *")) {
-      for (const pseudo of [null, "::before", "::after"]) {
-        const style = this.#win.getComputedStyle(element, pseudo);
-        if (pseudo && style.content === "none") continue;
-        for (const property of imageProperties) {
-          for (const [, url] of style.getPropertyValue(property).matchAll(/url\("(http:[^"]+)"\)/g)) load(url as string);
-        }
-      }
-    }
-    for (const { href } of this.#all<SVGImageElement>("image, use")) if (/^[^#]/.test(href.baseVal)) load(href.baseVal);
+  /** Holds the clock for every image, which takes a look at each element's style. */
+  awaitImages(): void {
+    for (const element of this.#all(":not(head, head *, script, style, path)")) this.#images.prepare(element);
   }
 
   /** Gives focus as the autofocus attribute would in a tab of its own. */
@@ -91,11 +91,16 @@ export class Scene {
 
   /** Stops what moves without being an Animation. */
   freeze(): void {
-    for (const svg of this.#all<SVGSVGElement>("svg:has(animate, animateTransform, animateMotion, set)")) {
-      svg.pauseAnimations();
-      svg.setCurrentTime(60);
+    // The setting that stills a GIF keeps SMIL from starting, so what it would have left is applied here.
+    for (const smil of this.#all<SVGAnimationElement>('set:not([dur]), animate[fill="freeze"]')) {
+      const value = smil.getAttribute("to") ?? smil.getAttribute("values")?.split(";").at(-1);
+      const name = smil.getAttribute("attributeName") ?? "";
+      const byEvent = /indefinite|click|mouse|focus/.test(smil.getAttribute("begin") ?? "");
+      if (value && /^[\w-]+$/.test(name) && !byEvent) smil.targetElement?.setAttribute(name, value);
     }
-    for (const marquee of this.#all<HTMLMarqueeElement>("marquee")) marquee.scrollAmount = 0;
+    for (const bar of this.#all<HTMLProgressElement>("progress:indeterminate")) {
+      if (this.#win.getComputedStyle(bar).appearance !== "none") bar.value = bar.max / 3;
+    }
     for (const video of this.#all<HTMLVideoElement>("video")) {
       video.autoplay = false;
       video.pause();
@@ -108,9 +113,9 @@ export class Scene {
       }
     }
     for (const root of this.#roots) {
-      if (!root.activeElement || root.activeElement === this.#win.document.body || !this.#first(root)) continue;
+      if (!root.querySelector(":focus, input, textarea, progress, details") || !this.#first(root)) continue;
       const sheet = new this.#win.CSSStyleSheet();
-      sheet.replaceSync(stillCaret);
+      sheet.replaceSync(stillControls);
       root.adoptedStyleSheets.push(sheet);
     }
   }

@@ -30,7 +30,7 @@ export class Story {
   /** Why the story cannot go on, whatever it reports itself. */
   readonly #broken: Promise<Outcome>;
   #break: (outcome: Outcome) => void = () => {};
-  #ended = false;
+  readonly #life = new AbortController();
   #outcome: Outcome | undefined;
 
   /** The window's document is open and still empty. */
@@ -47,9 +47,11 @@ export class Story {
       Reflect.set(win, name, () => this.#fail(`the story opened a dialog with ${name}(), which nobody can answer`));
     }
     Object.assign(win, { open: () => null, print: () => {} });
-    win.addEventListener("beforeunload", (event) => {
-      if (event.isTrusted) this.#fail("the story navigated away from its page");
-    });
+    for (const page of [win, window]) {
+      page.addEventListener("beforeunload", (event) => event.isTrusted && this.#fail("the story navigated away from its page"), {
+        signal: this.#life.signal,
+      });
+    }
   }
 
   run(html: string): Promise<Outcome> {
@@ -63,7 +65,11 @@ export class Story {
   }
 
   end(): void {
-    this.#ended = true;
+    this.#life.abort();
+  }
+
+  get #ended(): boolean {
+    return this.#life.signal.aborted;
   }
 
   #fail(message: string): void {
@@ -90,16 +96,18 @@ export class Story {
     }
     const outcome = this.#outcome ?? (await this.#broken);
     if (outcome.status !== "error") await this.#runOn(afterwards + (outcome.delay ?? 0));
-    return outcome;
+    // What arrived late may have filled a blank story, or broken it.
+    return Reflect.get(win, "__offprintOutcome")?.() ?? outcome;
   }
 
   async #runOn(ms: number): Promise<void> {
     const end = this.#clock.now + ms;
-    do {
+    for (let round = 0; round < 20 && !this.#ended; round++) {
       for (await this.#rest(); this.#clock.next <= end && !this.#ended; await this.#rest()) await this.#step();
-      this.#scene.awaitStyleImages();
+      this.#scene.awaitImages();
       this.#scene.freeze();
-    } while (this.#work.busy && !this.#ended);
+      if (!this.#work.busy) break;
+    }
     this.#scene.stopAnimations();
   }
 
@@ -112,8 +120,8 @@ export class Story {
   async #rest(): Promise<void> {
     for (let round = 0; round < 20 && !this.#ended; round++) {
       await this.#work.idle();
-      if (!this.#scene.changed()) return;
       const animated = this.#scene.stopAnimations();
+      if (!this.#scene.changed() && !animated) return;
       this.#scene.awaitResources();
       if (animated || this.#work.observesLayout) await nextFrame();
     }
