@@ -36,7 +36,8 @@ func (f *finder) findPackage(ctx context.Context, own []storyFile) error {
 			return strings.EqualFold(strings.TrimSuffix(file.name, path.Ext(file.name)), c.Name)
 		})
 		if at >= 0 {
-			files[i], own = own[at], slices.Delete(own, at, at+1)
+			files[i] = own[at]
+			own = slices.Delete(own, at, at+1)
 			continue
 		}
 		files[i] = storyFile{path: filepath.Join(f.Dir, config.Twins, c.Name+".tsx"), generated: true}

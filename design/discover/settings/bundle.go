@@ -50,6 +50,13 @@ func bundle(o Options) ([]byte, *api.Message) {
 }
 
 func setUp(build api.PluginBuild) {
+	// Resolved here, a file is CommonJS or not by its text, whatever package.json's type says.
+	build.OnResolve(api.OnResolveOptions{Filter: `\.js$`}, func(args api.OnResolveArgs) (found api.OnResolveResult, _ error) {
+		if args.Kind == api.ResolveJSDynamicImport && filepath.IsAbs(args.Path) {
+			found.Path = args.Path
+		}
+		return found, nil
+	})
 	build.OnResolve(api.OnResolveOptions{Filter: `^[^./]`, Namespace: "file"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 		if args.PluginData == installed || filepath.IsAbs(args.Path) || strings.HasPrefix(args.Path, "node:") {
 			return api.OnResolveResult{}, nil

@@ -16,8 +16,8 @@ type family struct {
 
 // staples are the parts that a preview of a family shows unasked, in their usual order.
 func staples() []string {
-	return strings.Fields(`Trigger Target Control Summary Portal Overlay Positioner Popup Content Dropdown Viewport Header Title
-		Description List Tab Item ItemText Link Panel Details Body Row Cell Tbody Tr Td Text Track Range Thumb Fallback SubTrigger SubContent`)
+	return strings.Fields(`Trigger Target Control Summary List Portal Overlay Positioner Popup Content Dropdown Viewport Header Title
+		Description Tab Item ItemText Link Panel Details Body Row Cell Tbody Tr Td Text Track Range Thumb Fallback SubTrigger SubContent`)
 }
 
 // isPartName reports whether a word marks a part even with no dot before it, as in DialogTitle but not TextInput.
