@@ -215,6 +215,9 @@ func describeProp(q *tsc.Query, f field, variants int, untyped bool) (design.Pro
 		return p, false
 	}
 	p.Type = union(texts)
+	if quoted := `"` + p.Default + `"`; p.Default != "" && strings.Contains(p.Type, quoted) && !isKeywordOrNumber(p.Default) {
+		p.Default = quoted // comments often leave the quotes out
+	}
 	if p.Required {
 		if p.Sample = sample(q, p.Name, q.TypeOf(f[0]), 0, 0); strings.HasPrefix(p.Type, `"`) && q.Members(q.Defined(q.TypeOf(f[0])))[0].Is(tsc.StringLiteral) {
 			p.Sample = sampleOfText(p.Name, p.Type) // the first as declared
@@ -270,4 +273,8 @@ func addUntyped(q *tsc.Query, props []design.Prop, propTypes []tsc.Node, taken [
 		}
 	}
 	return props
+}
+
+func isKeywordOrNumber(text string) bool {
+	return text == "true" || text == "false" || strings.Trim(text, "-.0123456789") == ""
 }

@@ -43,5 +43,5 @@ func guessExports(sys *design.System) []Export {
 
 // likelyComponent judges by name alone.
 func likelyComponent(name string) bool {
-	return capitalized(name) && name != strings.ToUpper(name) && !strings.HasSuffix(name, "Context")
+	return capitalized(name) && (len(name) <= len("SVG") || name != strings.ToUpper(name)) && !strings.HasSuffix(name, "Context")
 }

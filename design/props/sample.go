@@ -46,7 +46,7 @@ func sample(q *tsc.Query, name string, t tsc.Type, nth, depth int) string {
 	case find(tsc.BooleanLiteral) >= 0 && find(tsc.Object) < 0:
 		return sampleOfText(name, "boolean")
 	case t.Is(tsc.Any|tsc.Unknown) || text == "{}":
-		if nth > 0 && !isPlural(name) {
+		if nth > 0 {
 			return sampleString(name, nth)
 		}
 		return sampleOfText(name, "any")
@@ -84,8 +84,10 @@ func sampleObject(q *tsc.Query, name string, t tsc.Type, nth, depth int) string 
 		return "() => (" + sample(q, strings.TrimPrefix(name, "render"), result, 0, depth+1) + ")"
 	}
 	var parts []string
-	if elements := q.Elements(t); elements != nil {
-		if !t.IsTupleType {
+	if elements := q.Elements(t); len(elements) > 0 {
+		if !t.IsTupleType && elements[0].Is(tsc.Any) {
+			return "[]" // nothing says what it holds
+		} else if !t.IsTupleType {
 			elements = slices.Repeat(elements, max(0, 3-2*depth))
 		}
 		for i, element := range elements {
@@ -120,7 +122,7 @@ func sampleOfText(name, text string) string {
 	case isComponentType(text):
 		return "(props) => <span>{props.children}</span>"
 	case first == "ReactElement":
-		return "<span>{" + sampleString(name, 0) + "}</span>"
+		return "<span>" + label(name) + "</span>"
 	case first == "boolean":
 		// What is shown makes a better preview than what is hidden.
 		return strconv.FormatBool(isNamed(name, "open", "opened", "visible", "show", "shown", "in", "mounted", "active", "checked", "expanded", "present"))
@@ -216,13 +218,17 @@ func sampleString(name string, nth int) string {
 		return `"USD"`
 	case isNamed(name, "id", "key", "value", "for"):
 		return fmt.Sprintf(`"item-%d"`, max(nth, 1))
-	case name == "children" || text == "":
-		text = "content"
+	case nth > 0:
+		return fmt.Sprintf(`"%s %d"`, label(name), nth)
 	}
-	letters := []rune(text)
-	letters[0] = unicode.ToUpper(letters[0])
-	if nth > 0 {
-		return strconv.Quote(fmt.Sprintf("%s %d", string(letters), nth))
+	return `"` + label(name) + `"`
+}
+
+// label turns a prop's name into words to show.
+func label(name string) string {
+	letters := []rune(strings.Join(words(name), " "))
+	if name == "children" || len(letters) == 0 {
+		return "Content"
 	}
-	return strconv.Quote(string(letters))
+	return string(unicode.ToUpper(letters[0])) + string(letters[1:])
 }

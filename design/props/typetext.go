@@ -29,7 +29,7 @@ func typeText(q *tsc.Query, t tsc.Type, declaration tsc.Node) string {
 		}
 	}
 	if len(members) == 1 && len(choices) == 0 {
-		return portable(q.Text(members[0]))
+		return plainText(q, members[0])
 	}
 	alias := q.Alias(q.Defined(t))
 	if alias.Reference == nil {
@@ -41,7 +41,7 @@ func typeText(q *tsc.Query, t tsc.Type, declaration tsc.Node) string {
 	}
 
 	// The checker sorts values, but "sm" | "md" | "lg" reads better as it was written.
-	for _, source := range []tsc.Node{declaration, q.Node(alias.Declaration())} {
+	for _, source := range []tsc.Node{declaration, q.Node(alias.Declaration()), q.Node(alias.Declaration()).Root(), declaration.Root()} {
 		if text := source.Text(); !slices.ContainsFunc(choices, func(c string) bool { return mention(text, c) < 0 }) {
 			slices.SortStableFunc(choices, func(a, b string) int { return mention(text, a) - mention(text, b) })
 			break
@@ -49,13 +49,27 @@ func typeText(q *tsc.Query, t tsc.Type, declaration tsc.Node) string {
 	}
 	for _, m := range members {
 		if !m.Is(literals | tsc.Null) {
-			others = append(others, operand(portable(q.Text(m))))
+			others = append(others, operand(plainText(q, m)))
 		}
 	}
 	if slices.ContainsFunc(members, func(m tsc.Type) bool { return m.Is(tsc.Null) }) {
 		others = append(others, "null")
 	}
 	return strings.Replace(strings.Join(append(choices, others...), " | "), "false | true", "boolean", 1)
+}
+
+// plainText writes a type. The checker calls both JSX's element and the DOM's "Element", so the first gets its other name.
+func plainText(q *tsc.Query, t tsc.Type) string {
+	text, element := portable(q.Text(t)), t
+	if strings.HasSuffix(text, "=> Element") && len(q.Calls(t)) > 0 {
+		element = q.Result(q.Calls(t)[0])
+	} else if text != "Element" {
+		return text
+	}
+	if q.Property(element, "props").ID == 0 {
+		return text
+	}
+	return strings.TrimSuffix(text, "Element") + "ReactElement"
 }
 
 // mention finds a value in source: as written, or else as the key of an object.

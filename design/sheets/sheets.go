@@ -25,13 +25,17 @@ func Write(sys *design.System, docs map[string]design.Doc, tokens []design.Token
 	for _, name := range exports {
 		inBundle[name] = true
 	}
+	claims := map[string]int{}
+	for _, c := range sys.Components {
+		claims[c.Export]++
+	}
 	var components []component
 	for _, c := range sys.Components {
 		doc := docs[c.Name]
 		if doc.Props == nil {
 			doc.Props = []design.Prop{}
 		}
-		tag, exported := tagOf(c, inBundle)
+		tag, exported := tagOf(c, inBundle, claims[c.Export] > 1)
 		components = append(components, component{c, doc, tag, exported})
 	}
 	slices.SortFunc(components, func(a, b component) int { return strings.Compare(a.Name, b.Name) })
@@ -47,11 +51,16 @@ func Write(sys *design.System, docs map[string]design.Doc, tokens []design.Token
 	return files
 }
 
-func tagOf(c design.Component, inBundle map[string]bool) (tag string, exported bool) {
+// tagOf finds a component in the bundle, which names it after itself if its export is a default or is contested.
+func tagOf(c design.Component, inBundle map[string]bool, contested bool) (tag string, exported bool) {
 	if c.Export == "default" {
 		c.Export = ""
 	}
-	for _, name := range []string{c.Export, c.Name} {
+	names := []string{c.Export, identifier(c.Name)}
+	if contested && !strings.Contains(c.Export, ".") {
+		slices.Reverse(names)
+	}
+	for _, name := range names {
 		if root, _, _ := strings.Cut(name, "."); inBundle[root] && isIdentifier(strings.ReplaceAll(name, ".", "")) {
 			return name, true
 		}
