@@ -94,10 +94,10 @@ func (c *clone) check(code artifact.Code, want string) *design.Verdict {
 func (c *clone) expect(v *design.Verdict, err error, code artifact.Code, want string) *design.Verdict {
 	c.Helper()
 	if v == nil || (err == nil) != (code == "") || err != nil && !artifact.Is(err, code) || v.OK != (err == nil) {
-		c.Fatalf("wanted the code %q, and got %v with %+v", code, err, v)
+		c.Fatalf("wanted the code %q, and got %v", code, err)
 	}
 	if got := summary(v); want != "" && got != want {
-		c.Fatalf("the verdict is\n%s, not\n%s\n%+v", got, want, v)
+		c.Fatalf("the verdict is\n%s, not\n%s\n%v %v", got, want, v.Errors, v.Warnings)
 	}
 	text, _ := os.ReadFile(filepath.Join(c.dir, pipeline.VerdictPath))
 	var saved design.Verdict
