@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -108,9 +109,6 @@ func (p *proxy) serveFile(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	mediaType := artifact.TypeByName(name)
-	if mediaType == artifact.TypeJavaScript {
-		body = p.announceImports(r.Context(), name, body)
-	}
 	if mediaType == "image/svg+xml" {
 		w.Header().Set("Vary", "Accept")
 		if strings.HasPrefix(r.Header.Get("Accept"), "image/") {
@@ -143,4 +141,13 @@ func (p *proxy) read(ctx context.Context, name string) ([]byte, error) {
 		p.mu.Unlock()
 	}
 	return body, err
+}
+
+// stillSVG ends the CSS animations of an image, which a page's scripts cannot reach.
+func stillSVG(svg []byte) []byte {
+	end := bytes.LastIndex(svg, []byte("</svg>"))
+	if end < 0 || !bytes.Contains(svg, []byte("@keyframes")) {
+		return svg
+	}
+	return slices.Concat(svg[:end], []byte("<style>*{animation-duration:0s!important;animation-delay:0s!important}</style>"), svg[end:])
 }

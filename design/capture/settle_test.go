@@ -88,7 +88,7 @@ func TestEachWayOfArrivingLateEndsInTheSamePicture(t *testing.T) {
 		"pseudo":     page(`<style>.on::after{content:url(late/4.svg)}</style>`+clear, `box.className = "on"`),
 		"sheet":      page(red, `box.insertAdjacentHTML("afterend", '<link rel="stylesheet" href="late/green.css">')`),
 		"portal":     page("", `document.body.insertAdjacentHTML("beforeend", '<div style="position:fixed;inset:0;width:40px;height:40px;background:green">')`),
-		"import":     strings.Replace(waitFor(`await load()`), "<body", `<script src="lazy.js"></script><body`, 1),
+		"script":     waitFor(`const s = document.createElement("script"); s.src = "late/a.js"; document.head.append(s); await new Promise((r) => s.onload = r)`),
 		"fetch":      waitFor(`await (await fetch("late/5.svg")).text()`),
 		"xhr":        waitFor(`const x = new XMLHttpRequest(); x.open("GET", "late/6.svg"); x.send(); await new Promise((r) => x.onload = r)`),
 		"database":   waitFor(`await new Promise((r) => indexedDB.open("d").onsuccess = r)`),
@@ -98,8 +98,7 @@ func TestEachWayOfArrivingLateEndsInTheSamePicture(t *testing.T) {
 		"previews/late/1.svg": green, "previews/late/2.svg": green, "previews/late/3.svg": green,
 		"static/late/4.svg": green, "static/late/5.svg": green, "static/late/6.svg": green,
 		"previews/late/green.css": "div{background:green!important}",
-		"previews/lazy.js":        `const load = () => import("./late/chunk.js")`,
-		"previews/late/chunk.js":  "export {}",
+		"previews/late/a.js":      "",
 	})
 	results := run(t, start(t, 0), jobs...)
 	if got := color.RGBAModel.Convert(picture(t, results[0]).At(39, 39)); got != (color.RGBA{G: 128, A: 255}) || results[0].Width != 56 {

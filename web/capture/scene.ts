@@ -32,12 +32,17 @@ export class Scene {
     this.#win = win;
     this.#work = work;
     this.#images = new Images(win);
+    let loaded = false;
     const observer = new win.MutationObserver(within(win, (records) => {
       this.#changed = true;
-      // What the page itself names is covered by its load event.
-      if (win.document.readyState === "loading") return;
+      if (!loaded) return;
       for (const { addedNodes } of records) for (const node of addedNodes) this.#added(node as Element);
     }));
+    // Whatever is added before the load event is covered by it.
+    win.addEventListener("load", () => {
+      observer.takeRecords();
+      this.#changed = loaded = true;
+    });
     const follow = <Root extends Document | ShadowRoot>(root: Root) => {
       this.#roots.push(root);
       observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });

@@ -92,8 +92,6 @@ export class Work {
   }
 
   #followRequests(win: Realm): void {
-    // The server wraps each dynamic import in a call of this.
-    Object.defineProperty(win, "__offprintWait", { value: (promise: Promise<unknown>) => this.add(promise) });
     let followed = false;
     intercept<Realm, Promise<Response>>(win, "fetch", (call) => {
       if (!followed) this.#promises(win.Response.prototype, "arrayBuffer", "blob", "json", "text");
