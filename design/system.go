@@ -47,6 +47,8 @@ type System struct {
 	Define  map[string]string `json:"define,omitempty"`
 	// SassPaths are Sass's load paths.
 	SassPaths []string `json:"sass_paths,omitempty"`
+	// SassPrelude goes before every Sass file that a script imports: the bundler's additionalData.
+	SassPrelude string `json:"sass_prelude,omitempty"`
 
 	Files      []StoryFile `json:"files"`
 	Components []Component `json:"components"`

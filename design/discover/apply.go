@@ -18,7 +18,7 @@ import (
 
 // applySettings takes what the repo's bundler was told. root is that bundler's folder.
 func (f *finder) applySettings(s *settings.Settings, root string) {
-	f.sys.Define = s.Define
+	f.sys.Define, f.sys.SassPrelude = s.Define, s.SassPrelude
 	for _, a := range s.Aliases {
 		f.addAlias(a, root)
 	}

@@ -97,7 +97,7 @@ func TestConfigurationRunsWithoutStorybookAndIsCached(t *testing.T) {
 				plugins: [react(), ...missing()],
 				resolve: { alias: { "@": new URL("./src", import.meta.url).pathname } },
 				define: { VERSION: JSON.stringify(version) },
-				css: { preprocessorOptions: { scss: { loadPaths: ["src"] } } },
+				css: { preprocessorOptions: { scss: { loadPaths: ["src"], additionalData: "$a: 1;" } } },
 			}));`,
 		"version.json": `{"version": "1"}`, ".env": "STORYBOOK_KEY=secret-two", "img/a.png": "", "public/b.png": "",
 		".storybook/preview.tsx": "", ".storybook/preview-head.html": "\ufeff<i>%FLAVOUR%</i>\r\n",
@@ -110,6 +110,7 @@ func TestConfigurationRunsWithoutStorybookAndIsCached(t *testing.T) {
 	same(t, outline(sys), "Button:a-button--one")
 	same(t, sys.Components[0].Module, "src/Button.tsx")
 	same(t, [][]string{sys.Entries, sys.Setup, sys.SassPaths}, [][]string{{"src/index.ts"}, {".storybook/preview.tsx"}, {"src"}})
+	same(t, sys.SassPrelude, "$a: 1;")
 	same(t, sys.Head, "<i>mint</i>\n<style></style>")
 	same(t, sys.Static, []design.StaticDir{{From: "img", To: "/assets"}, {From: "img", To: "/more"}, {From: "public", To: "/"}})
 	same(t, sys.Aliases, []design.Alias{
