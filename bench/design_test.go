@@ -26,7 +26,7 @@ func TestGeneratedSystemHasItsStoriesAndALeaf(t *testing.T) {
 		}
 		all.Write(text)
 	}
-	for text, want := range map[string]int{": Story = ": 20 * storiesEach, "Edited": 1, `/List2";`: 1, `/Avatar";`: 3} {
+	for text, want := range map[string]int{"export const": 20 * storiesEach, "Edited": 1, `/List2";`: 1, `/Avatar";`: 3} {
 		if got := strings.Count(all.String(), text); got != want {
 			t.Errorf("%q is there %d times, want %d", text, got, want)
 		}

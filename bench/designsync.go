@@ -14,6 +14,7 @@ import (
 
 	"github.com/offprint-dev/offprint/design"
 	"github.com/offprint-dev/offprint/design/config"
+	"github.com/offprint-dev/offprint/internal/proctree"
 )
 
 // memoryInterval is how often memory is sampled, in a run that is not timed.
@@ -89,4 +90,16 @@ func (s *synced) pixels() map[string]string {
 		}
 	}
 	return all
+}
+
+// treeMemory is the memory of a process and all below it, in bytes. A page that
+// several share, as a browser's processes do, is split among them.
+func treeMemory(root int) (total float64) {
+	for _, pid := range append(proctree.Below(root), root) {
+		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid)) // one that has ended counts for nothing
+		if kib, err := numberAfter(string(rollup), "Pss:"); err == nil {
+			total += kib * 1024
+		}
+	}
+	return total
 }
