@@ -32,7 +32,7 @@ func crash(t *testing.T, h *testbin.Home) *daemon.Record {
 	p, err := os.FindProcess(r.PID)
 	must(t, err)
 	must(t, p.Kill())
-	eventually(t, "the server is dead", func() bool { return running(t, h) == nil && !accepts(r.Direct) })
+	testbin.Eventually(t, "the server is dead", func() bool { return running(t, h) == nil && !accepts(r.Direct) })
 	return r
 }
 
@@ -49,7 +49,7 @@ func bystander(t *testing.T, addr string) (url string, requests *atomic.Int64) {
 	t.Helper()
 	requests = &atomic.Int64{}
 	s := &httptest.Server{Config: &http.Server{Handler: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) })}}
-	eventually(t, addr+" is free", func() bool {
+	testbin.Eventually(t, addr+" is free", func() bool {
 		var err error
 		s.Listener, err = net.Listen("tcp", addr)
 		return err == nil
@@ -184,7 +184,7 @@ func TestBackgroundServerNeedsNothingOfItsStarter(t *testing.T) {
 		_, _ = io.Copy(io.Discard, reader)
 		closed.Store(true)
 	}()
-	eventually(t, "no process holds the inherited pipe", closed.Load)
+	testbin.Eventually(t, "no process holds the inherited pipe", closed.Load)
 
 	started := running(t, h)
 	h.Write("page.md", "# Page")
@@ -193,7 +193,7 @@ func TestBackgroundServerNeedsNothingOfItsStarter(t *testing.T) {
 	}
 
 	must(t, os.RemoveAll(h.Dir))
-	eventually(t, "the server of a deleted home has ended", func() bool { return !accepts(started.Direct) })
+	testbin.Eventually(t, "the server of a deleted home has ended", func() bool { return !accepts(started.Direct) })
 }
 
 func TestDesignsyncCanBeTheServer(t *testing.T) {
@@ -201,7 +201,7 @@ func TestDesignsyncCanBeTheServer(t *testing.T) {
 	must(t, home.Home(h.Dir).Create())
 	server := h.Command("designsync", daemon.Command)
 	must(t, server.Start())
-	eventually(t, "it is ready", func() bool { return running(t, h) != nil })
+	testbin.Eventually(t, "it is ready", func() bool { return running(t, h) != nil })
 	h.Write("page.md", "# Page")
 	if h.Publish("page.md"); running(t, h).PID != server.Process.Pid {
 		t.Error("publisher started a server of its own")

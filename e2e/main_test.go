@@ -2,15 +2,10 @@
 package e2e
 
 import (
-	"context"
-	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
-	"os"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/internal/testbin"
@@ -18,28 +13,9 @@ import (
 
 var bins testbin.Binaries
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "offprint-e2e-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		bins, err = testbin.Build(context.Background(), dir)
-	}
-	if err != nil {
-		panic(fmt.Errorf("build the commands: %w", err))
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { testbin.Main(m, &bins) }
 
-// dependOnSources lists the module's folders while a test runs. That is how go
-// test learns to drop a cached result when the commands' sources change.
-var dependOnSources = sync.OnceValue(func() error {
-	return fs.WalkDir(os.DirFS(".."), ".", func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && path != "." && (d.Name()[0] == '.' || d.Name() == "node_modules") {
-			return fs.SkipDir
-		}
-		return err
-	})
-})
+var dependOnSources = sync.OnceValue(func() error { return testbin.DependOn("..") })
 
 func newHome(t *testing.T) *testbin.Home {
 	t.Helper()
@@ -70,14 +46,5 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
 	}
 }

@@ -5,9 +5,12 @@ package testbin
 import (
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"testing"
 )
 
 const commands = "github.com/offprint-dev/offprint/cmd/..."
@@ -23,6 +26,30 @@ func Build(ctx context.Context, dir string) (Binaries, error) {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return Binaries(dir), nil
+}
+
+// Main builds the commands into bins, runs a package's tests, and removes them.
+func Main(m *testing.M, bins *Binaries) {
+	dir, err := os.MkdirTemp("", "offprint-e2e-")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		*bins, err = Build(context.Background(), dir)
+	}
+	if err != nil {
+		panic(fmt.Errorf("build the commands: %w", err))
+	}
+	m.Run()
+}
+
+// DependOn lists the folders of the module at root. Called while a test runs, that
+// is how go test learns to drop a cached result when the commands' sources change.
+func DependOn(root string) error {
+	return fs.WalkDir(os.DirFS(root), ".", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && path != "." && (d.Name()[0] == '.' || d.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return err
+	})
 }
 
 // Path returns the path of one command.

@@ -27,23 +27,25 @@ type Home struct {
 
 	t    testing.TB
 	bins Binaries
+	// program is the command that Run and its kin run.
+	program string
 }
 
 // NewHome makes an empty home, whose server is stopped when the test ends.
 func NewHome(t testing.TB, bins Binaries) *Home {
 	t.Helper()
-	h := &Home{Dir: filepath.Join(t.TempDir(), "home"), Work: t.TempDir(), t: t, bins: bins}
+	h := &Home{Dir: filepath.Join(t.TempDir(), "home"), Work: t.TempDir(), t: t, bins: bins, program: "publisher"}
 	h.Env = append(Environ(), "OFFPRINT_HOME="+h.Dir)
 	t.Cleanup(func() { h.OK("stop") })
 	return h
 }
 
 // Environ is this process's environment without what would point a command at
-// the developer's own home, server or browser.
+// the developer's own home, server or browser, or at the branch that CI is testing.
 func Environ() []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains([]string{"OFFPRINT_HOME", "OFFPRINT_SERVER", "OFFPRINT_TOKEN"}, name)
+		return slices.Contains([]string{"OFFPRINT_HOME", "OFFPRINT_SERVER", "OFFPRINT_TOKEN"}, name) || strings.HasPrefix(name, "GITHUB_")
 	})
 	return append(env, "BROWSER=false")
 }
@@ -52,6 +54,13 @@ func Environ() []string {
 func (h *Home) With(env ...string) *Home {
 	other := *h
 	other.Env = slices.Concat(h.Env, env)
+	return &other
+}
+
+// As returns the same home, in which Run and its kin run the named command in the folder work.
+func (h *Home) As(program, work string) *Home {
+	other := *h
+	other.program, other.Work = program, work
 	return &other
 }
 
@@ -94,44 +103,44 @@ type Result struct {
 	Exit           int
 }
 
-// Run runs publisher to its end. It may be called from any goroutine.
+// Run runs the command to its end. It may be called from any goroutine.
 func (h *Home) Run(args ...string) Result {
 	h.t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd := h.Command("publisher", args...)
+	cmd := h.Command(h.program, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() <= 0 {
-		h.t.Errorf("publisher %q: %v\n%s", args, err, &stderr)
+		h.t.Errorf("%s %q: %v\n%s", h.program, args, err, &stderr)
 	}
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
-// OK runs publisher, which must succeed.
+// OK runs the command, which must succeed.
 func (h *Home) OK(args ...string) Result {
 	h.t.Helper()
 	r := h.Run(args...)
 	if r.Exit != 0 {
-		h.t.Fatalf("publisher %q: exit %d\n%s", args, r.Exit, r.Stderr)
+		h.t.Fatalf("%s %q: exit %d\n%s", h.program, args, r.Exit, r.Stderr)
 	}
 	return r
 }
 
-// JSON runs publisher with --json, which must succeed, and decodes its output into v.
+// JSON runs the command with --json, which must succeed, and decodes its output into v.
 func (h *Home) JSON(v any, args ...string) {
 	h.t.Helper()
 	out := h.OK(append(slices.Clip(args), "--json")...).Stdout
 	if err := json.Unmarshal([]byte(out), v); err != nil {
-		h.t.Fatalf("publisher %q: %v in %q", args, err, out)
+		h.t.Fatalf("%s %q: %v in %q", h.program, args, err, out)
 	}
 }
 
-// Fails runs publisher with --json, which must exit as given, and returns the error that it wrote.
+// Fails runs the command with --json, which must exit as given, and returns the error that it wrote.
 func (h *Home) Fails(exit int, args ...string) artifact.Error {
 	h.t.Helper()
 	r := h.Run(append(slices.Clip(args), "--json")...)
 	var failure api.Failure
 	if r.Exit != exit || json.Unmarshal([]byte(r.Stderr), &failure) != nil || failure.Error == nil {
-		h.t.Fatalf("publisher %q: want exit %d and a JSON error, got %+v", args, exit, r)
+		h.t.Fatalf("%s %q: want exit %d and a JSON error, got %+v", h.program, args, exit, r)
 	}
 	return *failure.Error
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"testing"
+	"time"
 )
 
 // Process is a command that keeps running, such as serve or watch.
@@ -18,10 +19,10 @@ type Process struct {
 	stderr bytes.Buffer
 }
 
-// Start runs publisher with --json in the background. It is killed when the test ends.
+// Start runs the command with --json in the background. It is killed when the test ends.
 func (h *Home) Start(args ...string) *Process {
 	h.t.Helper()
-	p := &Process{t: h.t, cmd: h.Command("publisher", append([]string{"--json"}, args...)...)}
+	p := &Process{t: h.t, cmd: h.Command(h.program, append([]string{"--json"}, args...)...)}
 	p.cmd.Stderr = &p.stderr
 	stdout, err := p.cmd.StdoutPipe()
 	if err == nil {
@@ -70,4 +71,14 @@ func (p *Process) Wait() Result {
 	rest, _ := io.ReadAll(p.stdout)
 	_ = p.cmd.Wait() // the exit code says how it ended
 	return Result{string(rest), p.stderr.String(), p.cmd.ProcessState.ExitCode()}
+}
+
+// Eventually waits for something that another process will bring about.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }
