@@ -50,6 +50,7 @@ func TestGallery(t *testing.T) {
 	waitText(page, `[data-anchor="types"] pre`, "export declare")
 	waitCount(page, "#parsed, iframe", 0)
 
+	tab.Eval(`document.querySelector(".pane").scrollTo(0, 0)`)
 	tab.Click(`[data-value="dark"]`)
 	tab.Click(".play")
 	waitCount(page, ".live iframe", 1)

@@ -3,8 +3,7 @@
 import { type Child, h } from "../ui/dom";
 import { count } from "../ui/format";
 import type { Image } from "./model";
-import { later } from "./parts";
-import { picture, pixels } from "./picture";
+import { content, frame, pixels } from "./picture";
 import type { Project } from "./project";
 
 export type Mode = "both" | "before" | "after" | "difference" | "slider";
@@ -21,55 +20,63 @@ export const MODES: [Mode, string][] = [
 const MOST_PIXELS = 2 ** 25;
 const MARK = [255, 0, 140, 255];
 
-type Size = { width: number; height: number };
+const MARGIN = 16;
 
-/** A box of the given size, scaled down to fit, with a caption. */
-function plate({ width, height }: Size, caption: Child[], ...content: Child[]): HTMLElement {
-  const box = h("div", { class: "plate" }, ...content);
+type Area = { x: number; y: number; width: number; height: number };
+
+/** The image's `alt` is its label. */
+async function load(project: Project, image: Image, alt: string): Promise<HTMLImageElement> {
+  const img = h("img", { alt, src: project.imageURL(image) });
+  await img.decode().catch(() => Promise.reject(new Error("A screenshot cannot be loaded.")));
+  return img;
+}
+
+/** What covers all the images, less the space above and to the left that is empty in each, as a centred story has. */
+function cover(...images: HTMLImageElement[]): Area {
+  const contents = images.map((image) => content(image, MOST_PIXELS));
+  const x = Math.max(0, Math.min(...contents.map((c) => c.x)) - MARGIN);
+  const y = Math.max(0, Math.min(...contents.map((c) => c.y)) - MARGIN);
+  const width = Math.max(...images.map((image) => image.naturalWidth)) - x;
+  const height = Math.max(...images.map((image) => image.naturalHeight)) - y;
+  return { x, y, width, height };
+}
+
+/** A box of the area's size, scaled down to fit, with a caption. */
+function plate({ width, height }: Area, caption: Child[], ...layers: Child[]): HTMLElement {
+  const box = h("div", { class: "plate" }, ...layers);
   const figure = h("figure", { class: "look" }, h("figcaption", {}, ...caption), box);
-  figure.style.setProperty("--width", String(Number(width)));
-  figure.style.setProperty("--height", String(Number(height)));
+  figure.style.setProperty("--width", String(width));
+  figure.style.setProperty("--height", String(height));
   return figure;
 }
 
-function layer(project: Project, image: Image, label: string, area: Size): HTMLElement {
-  const img = picture(project, image, label);
-  img.loading = "eager";
-  img.style.width = `${(100 * image.width) / area.width}%`;
-  return h("div", { class: "layer" }, img);
+function layer(image: HTMLImageElement, area: Area): HTMLElement {
+  frame(image, area);
+  return h("div", { class: "layer" }, image);
 }
 
-function caption(label: string, { width, height }: Size): HTMLElement {
-  return h("span", {}, h("b", {}, label), `${width} × ${height}`);
+function caption({ alt, naturalWidth, naturalHeight }: HTMLImageElement): HTMLElement {
+  return h("span", {}, h("b", {}, alt), `${naturalWidth} × ${naturalHeight}`);
 }
 
-export function single(project: Project, image: Image, label: string, area: Size = image): HTMLElement {
-  return plate(area, [caption(label, image)], layer(project, image, label, area));
+function alone(image: HTMLImageElement, area = cover(image)): HTMLElement {
+  return plate(area, [caption(image)], layer(image, area));
 }
 
-function slider(project: Project, before: Image, after: Image, area: Size): HTMLElement {
+function slider(before: HTMLImageElement, after: HTMLImageElement, area: Area): HTMLElement {
   const range = h("input", { type: "range", value: 50, "aria-label": "How much of before is shown" });
-  const layers = [layer(project, after, "After", area), layer(project, before, "Before", area)];
-  const figure = plate(area, [caption("Before", before), caption("After", after)], ...layers, range, h("i"));
+  const figure = plate(area, [caption(before), caption(after)], layer(after, area), layer(before, area), range, h("i"));
   figure.classList.add("slider");
   range.addEventListener("input", () => figure.style.setProperty("--split", `${range.value}%`));
   return figure;
 }
 
-async function decode(project: Project, image: Image): Promise<HTMLImageElement> {
-  const img = h("img", { src: project.imageURL(image) });
-  await img.decode().catch(() => Promise.reject(new Error("A screenshot cannot be loaded.")));
-  return img;
-}
-
 /** Marks each pixel that differs, on a faded copy of the later image. */
-async function difference(project: Project, before: Image, after: Image): Promise<Child[]> {
-  const [a, b] = await Promise.all([decode(project, before), decode(project, after)]);
-  const width = Math.max(a.naturalWidth, b.naturalWidth);
-  const height = Math.max(a.naturalHeight, b.naturalHeight);
+function difference(before: HTMLImageElement, after: HTMLImageElement, area: Area): HTMLElement {
+  const [width, height] = [area.x + area.width, area.y + area.height];
   if (width * height > MOST_PIXELS) throw new Error("These images are too large to subtract. Use the slider.");
-  const result = pixels(b, width, height);
-  const old = new Uint32Array(pixels(a, width, height).data.buffer);
+  const result = pixels(after, width, height);
+  const old = new Uint32Array(pixels(before, width, height).data.buffer);
   const dots = new Uint32Array(result.data.buffer);
   let changed = 0;
   for (let i = 0; i < dots.length; i++) {
@@ -80,19 +87,21 @@ async function difference(project: Project, before: Image, after: Image): Promis
       changed++;
     }
   }
-  const canvas = h("canvas", { width, height, role: "img", "aria-label": "The pixels that changed" });
-  canvas.getContext("2d")?.putImageData(result, 0, 0);
+  const canvas = h("canvas", { width: area.width, height: area.height, role: "img", "aria-label": "What changed" });
+  canvas.getContext("2d")?.putImageData(result, -area.x, -area.y);
   const share = (100 * changed) / dots.length;
   const tally = `${count(changed, "pixel")} (${changed && share < 0.1 ? "under 0.1" : share.toFixed(1)}%)`;
-  return [plate({ width, height }, [h("span", {}, h("b", {}, "Difference"), tally)], canvas)];
+  return plate(area, [h("span", {}, h("b", {}, "Difference"), tally)], canvas);
 }
 
-export function compare(project: Project, before: Image, after: Image, mode: Mode): HTMLElement[] {
-  const area = { width: Math.max(before.width, after.width), height: Math.max(before.height, after.height) };
-  if (mode === "slider") return [slider(project, before, after, area)];
-  if (mode === "difference") return [later(() => difference(project, before, after))];
-  return [
-    ...(mode === "after" ? [] : [single(project, before, "Before", area)]),
-    ...(mode === "before" ? [] : [single(project, after, "After", area)]),
-  ];
+export async function single(project: Project, image: Image, label: string): Promise<HTMLElement> {
+  return alone(await load(project, image, label));
+}
+
+export async function compare(project: Project, from: Image, to: Image, mode: Mode): Promise<HTMLElement[]> {
+  const [before, after] = await Promise.all([load(project, from, "Before"), load(project, to, "After")]);
+  const area = cover(before, after);
+  if (mode === "slider") return [slider(before, after, area)];
+  if (mode === "difference") return [difference(before, after, area)];
+  return { both: [before, after], before: [before], after: [after] }[mode].map((image) => alone(image, area));
 }

@@ -112,13 +112,17 @@ export async function showGallery(state: DesignData) {
   }
 
   function draw(scroll?: number) {
-    fill(pane, page(gallery));
+    const drawn = page(gallery);
+    fill(pane, drawn);
     sidebar.mark();
     redrawBar();
     const heading = pane.querySelector("h2")?.textContent;
     document.title = [heading, state.artifact.title, "Offprint"].filter(Boolean).join(" · ");
-    pane.scrollTop = scroll ?? 0;
-    if (scroll === undefined) pane.querySelector(`[data-anchor="${CSS.escape(anchor())}"]`)?.scrollIntoView();
+    const target = scroll === undefined && drawn.querySelector(`[data-anchor="${CSS.escape(anchor())}"]`);
+    const settle = () => (target ? target.scrollIntoView() : pane.scrollTo(0, scroll ?? 0));
+    settle();
+    // The place may be in a part that is still loading.
+    if (target || scroll) drawn.addEventListener("filled", settle);
   }
 
   const root = h("div", { class: "design" }, sidebar.element, pane);

@@ -11,6 +11,9 @@ import { trimmed } from "./picture";
 import { galleryURL } from "./project";
 import { readTokens, tokenSections } from "./tokens";
 
+/** Groups smaller than this on average would leave their rows mostly empty, so they share one grid. */
+const FULL_ROW = 4;
+
 function card({ project }: Gallery, href: string, shot: Shot | undefined, name: string, detail: string): HTMLElement {
   const status = shot?.status ?? "ok";
   const face: Child = shot?.image
@@ -53,6 +56,8 @@ export function overviewPage(gallery: Gallery): HTMLElement {
   const troubled = components.flatMap((component) =>
     component.shots.filter((shot) => shot.status !== "ok").map((shot) => ({ component, shot })),
   );
+  const groups = grouped(components, (component) => place(component).group);
+  const sections: typeof groups = components.length >= FULL_ROW * groups.length ? groups : [["", components]];
   const troubles = h(
     "details",
     { class: "troubles" },
@@ -64,7 +69,7 @@ export function overviewPage(gallery: Gallery): HTMLElement {
     { class: "page" },
     pageHead("Overview", `${count(components.length, "component")} · ${count(total, "preview")}`),
     troubled.length > 0 && troubles,
-    ...grouped(components, (component) => place(component).group).flatMap(([group, members]) => [
+    ...sections.flatMap(([group, members]) => [
       sectionHead(group || "Components", members.length),
       h("div", { class: "cards" }, ...members.map((component) => componentCard(gallery, component))),
     ]),

@@ -30,7 +30,7 @@ export function gradually<T>(parent: HTMLElement, items: T[], draw: (item: T) =>
   return parent;
 }
 
-/** Returns a box that comes to hold what is loaded, or why it could not be. */
+/** Returns a box that comes to hold what is loaded, or why it could not be, and then sends up a "filled" event. */
 export function later(load: () => Promise<Child[]>): HTMLElement {
   const box = h("div", { class: "later", "aria-busy": "true" });
   load()
@@ -38,6 +38,7 @@ export function later(load: () => Promise<Child[]>): HTMLElement {
     .then((children) => {
       fill(box, ...children);
       box.removeAttribute("aria-busy");
+      box.dispatchEvent(new Event("filled", { bubbles: true }));
     });
   return box;
 }

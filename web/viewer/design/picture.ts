@@ -4,11 +4,6 @@ import { h } from "../ui/dom";
 import type { Image } from "./model";
 import type { Project } from "./project";
 
-export function picture(project: Project, image: Image, alt: string): HTMLImageElement {
-  const { width, height } = image;
-  return h("img", { loading: "lazy", decoding: "async", width, height, alt, src: project.imageURL(image) });
-}
-
 /** The image's pixels, from the top left of an area of the given size. */
 export function pixels(image: HTMLImageElement, width: number, height: number, scale = 1): ImageData {
   const context = h("canvas", { width, height }).getContext("2d", { willReadFrequently: true });
@@ -17,12 +12,12 @@ export function pixels(image: HTMLImageElement, width: number, height: number, s
   return context.getImageData(0, 0, width, height);
 }
 
-/** Content is looked for at this size, which is fine enough to frame it and quick. */
-const SCAN = 200;
+/** A thumbnail's content is looked for in this many pixels, which is fine enough to frame it and quick. */
+const QUICK_SCAN = 40_000;
 
-/** Finds what differs from the image's last pixel, which is taken for its background. */
-function content(image: HTMLImageElement) {
-  const scale = Math.min(1, SCAN / Math.sqrt(image.naturalWidth * image.naturalHeight));
+/** Finds what differs from the image's last pixel, which is taken for its background. A larger image is scaled to `most` pixels. */
+export function content(image: HTMLImageElement, most: number) {
+  const scale = Math.min(1, Math.sqrt(most / (image.naturalWidth * image.naturalHeight)));
   const width = Math.max(1, Math.floor(image.naturalWidth * scale));
   const height = Math.max(1, Math.floor(image.naturalHeight * scale));
   const { data } = pixels(image, width, height, scale);
@@ -38,23 +33,30 @@ function content(image: HTMLImageElement) {
     bottom = y + 1;
   }
   if (!right) [left, top, right, bottom] = [0, 0, width, height];
-  const [x, y, w, tall] = [left / scale, top / scale, (right - left) / scale, (bottom - top) / scale];
-  return { x, y, width: w, height: tall, ground: `rgb(${data.slice(-4, -1).join(" ")})` };
+  // Whole pixels keep the image sharp.
+  const full = (n: number) => Math.round(n / scale);
+  const size = { width: full(right - left), height: full(bottom - top) };
+  return { x: full(left), y: full(top), ...size, ground: `rgb(${data.slice(-4, -1).join(" ")})` };
+}
+
+/** Shows the given part of a loaded image across the width of its parent. */
+export function frame(image: HTMLImageElement, { x, y, width }: { x: number; y: number; width: number }) {
+  image.style.width = `${(100 * image.naturalWidth) / width}%`;
+  image.style.translate = `${(-100 * x) / image.naturalWidth}% ${(-100 * y) / image.naturalHeight}%`;
 }
 
 /** Shows a screenshot without its empty margins, centred on its own background. */
 export function trimmed(project: Project, image: Image, alt: string): HTMLElement {
-  const img = picture(project, image, alt);
+  const img = h("img", { loading: "lazy", decoding: "async", alt, src: project.imageURL(image) });
   const crop = h("div", { class: "crop" }, img);
   const box = h("div", { class: "trimmed" }, crop);
   img.addEventListener("error", () => box.replaceWith(h("p", { class: "remark" }, "The screenshot cannot be shown.")));
   img.addEventListener("load", () => {
-    const { x, y, width, height, ground } = content(img);
-    box.style.background = ground;
-    crop.style.setProperty("--width", String(width));
-    crop.style.setProperty("--height", String(height));
-    img.style.width = `${(100 * img.naturalWidth) / width}%`;
-    img.style.translate = `${(-100 * x) / img.naturalWidth}% ${(-100 * y) / img.naturalHeight}%`;
+    const area = content(img, QUICK_SCAN);
+    box.style.background = area.ground;
+    crop.style.setProperty("--width", String(area.width));
+    crop.style.setProperty("--height", String(area.height));
+    frame(img, area);
     box.classList.add("ready");
   });
   return box;

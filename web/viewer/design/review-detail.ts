@@ -123,15 +123,18 @@ export class Detail {
     const { change } = this;
     if (!change) return;
     const live = this.liveButton.ariaPressed === "true" && !this.liveButton.disabled;
-    fill(this.stage, ...(live ? [later(() => this.preview(change))] : this.images(change)));
+    fill(
+      this.stage,
+      later(() => (live ? this.preview(change) : this.images(change))),
+    );
   }
 
-  private images({ kind, before, after, problem }: Change): Child[] {
+  private async images({ kind, before, after, problem }: Change): Promise<Child[]> {
     const { project } = this;
     if (kind !== "broken" && before && after) return compare(project, before, after, this.mode);
     return [
-      before && single(project, before, kind === "removed" ? "Removed" : "Before"),
-      kind === "broken" ? problemBox("Does not render", problem) : after && single(project, after, "New"),
+      before && (await single(project, before, kind === "removed" ? "Removed" : "Before")),
+      kind === "broken" ? problemBox("Does not render", problem) : after && (await single(project, after, "New")),
       kind !== "broken" && !before && !after && h("p", { class: "remark" }, "This preview has no screenshot."),
     ];
   }

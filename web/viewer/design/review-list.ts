@@ -57,8 +57,9 @@ export class ChangeList {
     const waiting = grades.where("waiting").length;
     const words = total ? `${total - waiting} of ${total} graded` : count(grades.changes.length, "change");
     if (this.tally.textContent !== words) fill(this.tally, words);
-    this.meter.max = total || 1;
-    this.meter.value = this.meter.max - waiting;
+    this.meter.hidden = this.all.hidden = !total;
+    this.meter.max = total;
+    this.meter.value = total - waiting;
     this.all.disabled = !waiting;
   }
 

@@ -89,7 +89,10 @@ function desk(state: DesignData, grades: Grades, first: Change): () => void {
     "?": showKeys,
   };
   for (const [i, button] of detail.modes.querySelectorAll("button").entries()) keys[i + 1] = () => button.click();
-  shortcuts((pressed, { shiftKey, repeat }) => {
+  shortcuts((pressed, { shiftKey, repeat, target }) => {
+    const stage = (target as Element).closest(".stage");
+    const scrolls = stage && (stage.scrollHeight > stage.clientHeight || stage.scrollWidth > stage.clientWidth);
+    if (scrolls && pressed.startsWith("Arrow")) return undefined;
     const key = pressed.toLowerCase();
     if (["j", "arrowdown", "arrowright"].includes(key)) return () => step(1);
     if (["k", "arrowup", "arrowleft"].includes(key)) return () => step(-1);
@@ -98,6 +101,7 @@ function desk(state: DesignData, grades: Grades, first: Change): () => void {
     return key === "a" && shiftKey ? acceptAll : keys[key];
   });
 
+  list.update();
   const linked = () => changes.find((change) => change.id === anchor());
   addEventListener("hashchange", () => select(linked()));
   select(linked() ?? grades.where("waiting")[0] ?? first);

@@ -48,10 +48,20 @@ function sample(kind: string, value: string): HTMLElement {
   return h("span", { class: "sample", "data-kind": kind, "aria-hidden": "true" }, shape);
 }
 
+/** Shortens the commonest media query to its scheme. */
+function themeName(theme: string): string {
+  return theme.replace(/@media\s*\(prefers-color-scheme:\s*(\w+)\)/, "$1");
+}
+
 function tokenCard(kind: string, token: Token, byName: Map<string, Token>): HTMLElement {
   const show = (value: string, theme = "") => kind !== "other" && sample(kind, resolve(value, theme, byName));
   const themes = Object.entries(token.themes ?? {}).map(([theme, value]) =>
-    h("small", { title: `${theme}: ${value}` }, kind === "color" && show(value, theme), `${value} in ${theme}`),
+    h(
+      "small",
+      { title: `${theme}: ${value}` },
+      kind === "color" && show(value, theme),
+      `${value} · ${themeName(theme)}`,
+    ),
   );
   const use = `var(${token.name})`;
   return h(
