@@ -47,10 +47,15 @@ func (g *group) examine(targets []target, ambient []string) (*tsc.Program, []ans
 		if err != nil {
 			return nil, nil, err
 		}
-		for i := range targets {
+		for i, t := range targets {
+			filter := func(all []string) []string { return all }
+			if module := path.Join(g.workspace, t.module); isJavaScript(module) && isDeclaration(g.files[t.module]) {
+				filter = realNames(module)
+			}
 			if names[i], err = list(program, calls[i].Children()[0]); err != nil {
 				return nil, nil, err
 			}
+			names[i] = filter(names[i])
 		}
 	}
 	program, calls, err := g.load(targets, names, ambient)

@@ -20,10 +20,11 @@ import (
 // group is the targets whose imports resolve alike, which one program can answer.
 type group struct {
 	resolution
-	targets []target
-	files   map[string]string // the file with the types of each module
-	probe   string            // the path of a file that exists only for the compiler
-	start   func() (*tsc.Server, error)
+	workspace string
+	targets   []target
+	files     map[string]string // the file with the types of each module
+	probe     string            // the path of a file that exists only for the compiler
+	start     func() (*tsc.Server, error)
 }
 
 // lookUp answers targets from the cache, and starts the compiler for the rest.
@@ -77,7 +78,7 @@ func groupTargets(sys *design.System, targets []target) map[string]*group {
 		if byConfig[config] == nil {
 			r := resolutionOf(sys, config)
 			key := fmt.Sprint(r)
-			groups[key] = cmp.Or(groups[key], &group{resolution: r, files: map[string]string{}, probe: absolute(sys, sys.Dir+"/offprint-probe.ts")})
+			groups[key] = cmp.Or(groups[key], &group{resolution: r, workspace: absolute(sys, "."), files: map[string]string{}, probe: absolute(sys, sys.Dir+"/offprint-probe.ts")})
 			byConfig[config] = groups[key]
 		}
 		g := byConfig[config]
@@ -136,7 +137,10 @@ func (g *group) examineAll(key string) (*record, error) {
 	if err := r.survey(program, g.probe, began); err != nil {
 		return nil, err
 	}
-	for _, file := range g.files {
+	for module, file := range g.files {
+		if code := path.Join(g.workspace, module); isInstalled(code) {
+			r.Stamps[code] = stamp(code)
+		}
 		if _, ok := r.Sources[file]; !ok {
 			r.Stamps[file] = stamp(file) // it may be missing for now
 		}

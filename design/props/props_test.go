@@ -174,11 +174,14 @@ func TestInstalledPackage(t *testing.T) {
 	dir := designtest.Repo(t, map[string]string{
 		"node_modules/kit/package.json":     `{"name": "kit", "exports": {".": {"import": {"types": "./lib/index.d.mts", "default": "./esm/index.mjs"}}}}`,
 		"node_modules/kit/esm/package.json": `{"type": "module"}`,
-		"node_modules/kit/esm/index.mjs":    `export const Pill = () => null`,
-		"node_modules/kit/lib/index.d.mts":  `import type { FC } from "react"; export declare const Pill: FC<{ at: import("./far.mjs").Place }>;`,
+		"node_modules/kit/esm/index.mjs":    `export const Pill = () => null, version = 1`,
+		"node_modules/kit/lib/index.d.mts":  `import type { FC } from "react"; export declare const Pill: FC<{ at: import("./far.mjs").Place }>, Phantom: FC;`,
 		"node_modules/kit/lib/far.d.mts":    `export interface Place { x: number }`,
 	})
-	_, docs := exported(t, system(dir, "node_modules/kit/esm/index.mjs"))
+	names, docs := exported(t, system(dir, "node_modules/kit/esm/index.mjs"))
+	if !slices.Equal(names, []string{"Pill"}) {
+		t.Errorf("got %v", names)
+	}
 	expect(t, docs, map[string]string{"Pill": `at: Place ~ { x: 5 }`})
 }
 

@@ -42,8 +42,9 @@ func typeText(q *tsc.Query, t tsc.Type, declaration tsc.Node) string {
 
 	// The checker sorts values, but "sm" | "md" | "lg" reads better as it was written.
 	for _, source := range []tsc.Node{declaration, q.Node(alias.Declaration()), q.Node(alias.Declaration()).Root(), declaration.Root()} {
-		if text := source.Text(); !slices.ContainsFunc(choices, func(c string) bool { return mention(text, c) < 0 }) {
-			slices.SortStableFunc(choices, func(a, b string) int { return mention(text, a) - mention(text, b) })
+		places := map[string]int{}
+		if !slices.ContainsFunc(choices, func(c string) bool { places[c] = mention(source.Text(), c); return places[c] < 0 }) {
+			slices.SortStableFunc(choices, func(a, b string) int { return places[a] - places[b] })
 			break
 		}
 	}
@@ -120,6 +121,9 @@ var importType = sync.OnceValue(func() *regexp.Regexp {
 
 // portable takes out the paths that the checker writes for types that are not in scope.
 func portable(text string) string {
+	if !strings.Contains(text, "import(") {
+		return text
+	}
 	return importType().ReplaceAllStringFunc(text, func(found string) string {
 		if !strings.HasSuffix(found, ".") {
 			return "object"

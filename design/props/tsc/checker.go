@@ -92,15 +92,15 @@ type Tag struct{ Name, Text string }
 
 // TypeAt returns the type of an expression or declaration.
 func (q *Query) TypeAt(n Node) Type {
-	return ask[Type](q, "getTypeAtLocation", params{"location": n.location()})
+	return ask[Type](q, "getTypeAtLocation", text("location", n.location()))
 }
 
 // SymbolAt returns what a name in the source stands for, through any imports and re-exports.
 func (q *Query) SymbolAt(n Node) Symbol {
 	if n.Parent().Kind() == ShorthandProperty {
-		return q.Target(ask[Symbol](q, "getShorthandAssignmentValueSymbol", params{"location": n.Parent().location()}))
+		return q.Target(ask[Symbol](q, "getShorthandAssignmentValueSymbol", text("location", n.Parent().location())))
 	}
-	return q.Target(ask[Symbol](q, "getSymbolAtLocation", params{"location": n.location()}))
+	return q.Target(ask[Symbol](q, "getSymbolAtLocation", text("location", n.location())))
 }
 
 // Target follows imports and re-exports.
@@ -109,12 +109,12 @@ func (q *Query) Target(s Symbol) Symbol {
 	if s.Flags&alias == 0 {
 		return s
 	}
-	return ask[Symbol](q, "getAliasedSymbol", params{"symbol": s.Reference})
+	return ask[Symbol](q, "getAliasedSymbol", symbol(s))
 }
 
 // TypeOf returns a symbol's type.
 func (q *Query) TypeOf(s Symbol) Type {
-	return ask[Type](q, "getTypeOfSymbol", params{"symbol": s.Reference})
+	return ask[Type](q, "getTypeOfSymbol", symbol(s))
 }
 
 // Comment returns a symbol's JSDoc.
@@ -122,17 +122,17 @@ func (q *Query) Comment(s Symbol) (string, []Tag) {
 	if s.Reference == nil {
 		return "", nil
 	}
-	return ask[string](q, "getDocumentationComment", params{"symbol": s.Reference}), ask[[]Tag](q, "getJsDocTags", params{"symbol": s.Reference})
+	return ask[string](q, "getDocumentationComment", symbol(s)), ask[[]Tag](q, "getJsDocTags", symbol(s))
 }
 
 // Properties lists the properties of a type, or the values that a module exports.
 func (q *Query) Properties(t Type) []Symbol {
-	return ask[[]Symbol](q, "getPropertiesOfType", params{"type": t.ID})
+	return ask[[]Symbol](q, "getPropertiesOfType", number("type", t.ID))
 }
 
 // Property returns the type of a property, if there is one.
 func (q *Query) Property(t Type, name string) Type {
-	return ask[Type](q, "getTypeOfPropertyOfType", params{"type": t.ID, "name": name})
+	return ask[Type](q, "getTypeOfPropertyOfType", number("type", t.ID)+text("name", name))
 }
 
 // Members lists the parts of a union. Any other type is its own only member.
@@ -140,7 +140,7 @@ func (q *Query) Members(t Type) []Type {
 	if !t.Is(Union) {
 		return []Type{t}
 	}
-	return ask[[]Type](q, "getTypesOfType", params{"objectId": t.ID})
+	return ask[[]Type](q, "getTypesOfType", number("objectId", t.ID))
 }
 
 // Alias returns the alias by which a type was named, if any.
@@ -148,46 +148,46 @@ func (q *Query) Alias(t Type) Symbol {
 	if t.AliasSymbol == nil {
 		return Symbol{}
 	}
-	return ask[Symbol](q, "getAliasSymbolOfType", params{"objectId": t.ID})
+	return ask[Symbol](q, "getAliasSymbolOfType", number("objectId", t.ID))
 }
 
 // Defined is a type less null and undefined.
 func (q *Query) Defined(t Type) Type {
-	return ask[Type](q, "getNonNullableType", params{"objectId": t.ID})
+	return ask[Type](q, "getNonNullableType", number("objectId", t.ID))
 }
 
 // Constraint returns what a type parameter extends, if anything.
 func (q *Query) Constraint(t Type) Type {
-	return ask[Type](q, "getBaseConstraintOfType", params{"type": t.ID})
+	return ask[Type](q, "getBaseConstraintOfType", number("type", t.ID))
 }
 
 // Elements returns the element types of an array or tuple, and nil for any other type.
 func (q *Query) Elements(t Type) []Type {
-	if !t.IsTupleType && !ask[bool](q, "isArrayType", params{"type": t.ID}) {
+	if !t.IsTupleType && !ask[bool](q, "isArrayType", number("type", t.ID)) {
 		return nil
 	}
-	return ask[[]Type](q, "getTypeArguments", params{"type": t.ID})
+	return ask[[]Type](q, "getTypeArguments", number("type", t.ID))
 }
 
 // Text writes a type as source.
 func (q *Query) Text(t Type) string {
 	const noTruncation, keepAliases = 1, 1 << 14
-	return ask[string](q, "typeToString", params{"type": t.ID, "flags": noTruncation | keepAliases})
+	return ask[string](q, "typeToString", number("type", t.ID)+number("flags", noTruncation|keepAliases))
 }
 
 // Calls lists a type's call signatures.
 func (q *Query) Calls(t Type) []Signature {
-	return ask[[]Signature](q, "getSignaturesOfType", params{"type": t.ID, "kind": 0})
+	return ask[[]Signature](q, "getSignaturesOfType", number("type", t.ID)+number("kind", 0))
 }
 
 // Constructors lists a type's construct signatures.
 func (q *Query) Constructors(t Type) []Signature {
-	return ask[[]Signature](q, "getSignaturesOfType", params{"type": t.ID, "kind": 1})
+	return ask[[]Signature](q, "getSignaturesOfType", number("type", t.ID)+number("kind", 1))
 }
 
 // Resolved returns the signature that a call expression uses, with its type parameters filled in.
 func (q *Query) Resolved(call Node) Signature {
-	return ask[Signature](q, "getResolvedSignature", params{"location": call.location()})
+	return ask[Signature](q, "getResolvedSignature", text("location", call.location()))
 }
 
 // FirstParameter returns the type of a signature's first parameter, if it has one.
@@ -195,10 +195,10 @@ func (q *Query) FirstParameter(s Signature) Type {
 	if len(s.Parameters) == 0 {
 		return Type{}
 	}
-	return ask[Type](q, "getParameterType", params{"signature": s.ID, "index": 0})
+	return ask[Type](q, "getParameterType", number("signature", s.ID)+number("index", 0))
 }
 
 // Result returns a signature's return type.
 func (q *Query) Result(s Signature) Type {
-	return ask[Type](q, "getReturnTypeOfSignature", params{"objectId": s.ID})
+	return ask[Type](q, "getReturnTypeOfSignature", number("objectId", s.ID))
 }

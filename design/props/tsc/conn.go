@@ -31,13 +31,7 @@ type Server struct {
 
 	mu      sync.Mutex
 	lastID  int
-	waiting map[int]chan response
-}
-
-type response struct {
-	ID     int
-	Result json.RawMessage
-	Error  *struct{ Message string }
+	waiting map[int]chan []byte
 }
 
 // Start runs the compiler in dir, fetching it at first need.
@@ -46,7 +40,7 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{done: make(chan struct{}), waiting: map[int]chan response{}}
+	s := &Server{done: make(chan struct{}), waiting: map[int]chan []byte{}}
 	s.cmd = nodejs.Child(ctx, dir, filepath.Join(tool, "lib", "tsc"), "--api", "--async", "--cwd", dir,
 		fmt.Sprint("--useCaseSensitiveFileNames=", runtime.GOOS != "windows" && runtime.GOOS != "darwin"))
 	// It lives for a moment and keeps most of what it allocates, so collecting often is wasted time.
@@ -88,21 +82,24 @@ func (s *Server) read(stdout *bufio.Reader) {
 			return
 		}
 		body := make([]byte, size)
-		var r response
-		if _, err := io.ReadFull(stdout, body); err != nil || json.Unmarshal(body, &r) != nil {
+		if _, err := io.ReadFull(stdout, body); err != nil {
 			return
 		}
+		// Answers run to megabytes, and their callers decode them. The id comes first.
+		_, rest, _ := bytes.Cut(body, []byte(`"id":`))
+		digits, _, _ := bytes.Cut(rest, []byte(","))
+		id, _ := strconv.Atoi(string(digits))
 		s.mu.Lock()
-		if caller, ok := s.waiting[r.ID]; ok {
-			caller <- r
-			delete(s.waiting, r.ID)
+		if caller, ok := s.waiting[id]; ok {
+			caller <- body
+			delete(s.waiting, id)
 		}
 		s.mu.Unlock()
 	}
 }
 
-func (s *Server) call(method string, params json.RawMessage, result any) error {
-	answer := make(chan response, 1)
+func (s *Server) call(method string, params string, result any) error {
+	answer := make(chan []byte, 1)
 	s.mu.Lock()
 	s.lastID++
 	id := s.lastID
@@ -115,14 +112,12 @@ func (s *Server) call(method string, params json.RawMessage, result any) error {
 	s.writing.Unlock()
 
 	select {
-	case r := <-answer:
-		if r.Error != nil {
-			return fmt.Errorf("%s: %.200s", method, r.Error.Message)
+	case body := <-answer:
+		var failure struct{ Message string }
+		if err := json.Unmarshal(body, &struct{ Result, Error any }{result, &failure}); err != nil || failure.Message == "" {
+			return err
 		}
-		if len(r.Result) == 0 {
-			return nil
-		}
-		return json.Unmarshal(r.Result, result)
+		return fmt.Errorf("%s: %.200s", method, failure.Message)
 	case <-s.done:
 		return fmt.Errorf("the TypeScript compiler stopped (%v): %.200s", s.cmd.ProcessState, &s.stderr)
 	}

@@ -3,6 +3,8 @@ package tsc
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"strconv"
 	"sync"
 )
 
@@ -46,7 +48,7 @@ func (s *Server) Load(o Options) (*Program, error) {
 		Snapshot int
 		Projects []struct{ Handle int }
 	}
-	if err := s.call("createSnapshot", request, &created); err != nil {
+	if err := s.call("createSnapshot", string(request), &created); err != nil {
 		return nil, err
 	}
 	if len(created.Projects) != 1 {
@@ -62,30 +64,38 @@ type Query struct {
 }
 
 // ask sends a request once, however many ask it. Callers share the answer, and must not change it.
-func ask[T any](q *Query, method string, p params) (answer T) {
+// fields is the request's own part, as JSON: most are repeats, which are not worth encoding.
+func ask[T any](q *Query, method, fields string) (answer T) {
 	if q.Err != nil {
 		return answer
 	}
-	p["snapshot"], p["project"] = q.snapshot, q.project
-	request, err := json.Marshal(p)
-	if err != nil {
-		q.Err = err
-		return answer
+	key := [2]string{method, fields}
+	once, ok := q.answers.Load(key)
+	if !ok {
+		once, _ = q.answers.LoadOrStore(key, sync.OnceValues(func() (result T, err error) {
+			err = q.server.call(method, fmt.Sprintf(`{"snapshot":%d,"project":%d%s}`, q.snapshot, q.project, fields), &result)
+			return result, err
+		}))
 	}
-	once, _ := q.answers.LoadOrStore(method+string(request), sync.OnceValues(func() (result T, err error) {
-		err = q.server.call(method, request, &result)
-		return result, err
-	}))
 	answer, q.Err = once.(func() (T, error))()
 	return answer
 }
 
+func number(name string, n int) string { return `,"` + name + `":` + strconv.Itoa(n) }
+
+func symbol(s Symbol) string { return `,"symbol":` + string(s.Reference) }
+
+func text(name, value string) string {
+	quoted, _ := json.Marshal(value) // a string always encodes
+	return `,"` + name + `":` + string(quoted)
+}
+
 // FileNames lists the program's files.
-func (q *Query) FileNames() []string { return ask[[]string](q, "getSourceFileNames", params{}) }
+func (q *Query) FileNames() []string { return ask[[]string](q, "getSourceFileNames", "") }
 
 // File returns the root of a file's syntax tree.
 func (q *Query) File(name string) Node {
-	return ask[struct{ Data *tree }](q, "getSourceFile", params{"file": name}).Data.node(1)
+	return ask[struct{ Data *tree }](q, "getSourceFile", text("file", name)).Data.node(1)
 }
 
 // Node returns the syntax that a handle names.
@@ -98,5 +108,5 @@ func (q *Query) Node(h Handle) Node {
 
 // Resolve returns the file that one of a file's Imports leads to, or "".
 func (q *Query) Resolve(specifier Node) string {
-	return ask[struct{ ResolvedFileName string }](q, "getResolvedModuleFromModuleSpecifier", params{"moduleSpecifier": specifier.location()}).ResolvedFileName
+	return ask[struct{ ResolvedFileName string }](q, "getResolvedModuleFromModuleSpecifier", text("moduleSpecifier", specifier.location())).ResolvedFileName
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Kind is a kind of syntax.
@@ -55,7 +56,9 @@ const (
 // tree is a file's syntax as the compiler encodes it: a header, tables, and every node in source order.
 type tree struct {
 	data []byte
-	text []uint16 // positions count UTF-16 units
+	text string
+	// offsets turns positions, which count UTF-16 units, into bytes. It is nil where they are the same.
+	offsets []int32
 }
 
 func (t *tree) UnmarshalText(encoded []byte) (err error) {
@@ -63,7 +66,14 @@ func (t *tree) UnmarshalText(encoded []byte) (err error) {
 		return err
 	}
 	bounds := t.at(headerStringOffsets) + 4*t.extended(extendedText)
-	t.text = utf16.Encode([]rune(string(t.data[t.at(headerStrings):][t.at(bounds):t.at(bounds+4)])))
+	t.text = string(t.data[t.at(headerStrings):][t.at(bounds):t.at(bounds+4)])
+	if utf8.RuneCountInString(t.text) < len(t.text) {
+		for offset, r := range t.text + " " {
+			for range utf16.RuneLen(r) {
+				t.offsets = append(t.offsets, int32(offset))
+			}
+		}
+	}
 	return nil
 }
 
@@ -168,10 +178,13 @@ func (n Node) Find(kind Kind) iter.Seq[Node] {
 // Text is the node's source, less the comments before it.
 func (n Node) Text() string {
 	start, end := n.field(nodeStart), n.field(nodeEnd)
-	if start < 0 || start >= end || end > len(n.tree.text) {
+	if start < 0 || start >= end {
 		return ""
 	}
-	text := string(utf16.Decode(n.tree.text[start:end]))
+	if offsets := n.tree.offsets; offsets != nil {
+		start, end = int(offsets[min(start, len(offsets)-1)]), int(offsets[min(end, len(offsets)-1)])
+	}
+	text := n.tree.text[min(start, len(n.tree.text)):min(end, len(n.tree.text))]
 	for {
 		switch text = strings.TrimSpace(text); {
 		case strings.HasPrefix(text, "//"):
