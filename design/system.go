@@ -131,6 +131,10 @@ type Doc struct {
 	Props       []Prop `json:"props"`
 	// Extends names the element attributes that it also takes, which Props leaves out.
 	Extends string `json:"extends,omitempty"`
+	// Parts names the components that it holds, like "Title" for Dialog.Title.
+	Parts []string `json:"parts,omitempty"`
+	// Root is set if it is only a namespace: the one of its Parts that the rest describes.
+	Root string `json:"root,omitempty"`
 }
 
 // Prop is one of a component's props.

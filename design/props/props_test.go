@@ -128,6 +128,12 @@ export default Button;`,
 	if list := docs["List"].Props; len(list) != 3 || !strings.HasPrefix(list[0].Sample, `[{ id: 1, label: "Label 1" }, { id: 2`) || list[1].Sample != "() => {}" || list[2].Default != "false" {
 		t.Errorf("List: %s", brief(docs["List"]))
 	}
+	sys := system(dir)
+	sys.Components = []design.Component{{Name: "Dialog", Module: "src/index.tsx", Export: "Dialog"}}
+	whole, _, err := Extract(t.Context(), sys, "")
+	if d := whole["Dialog"]; err != nil || d.Root != "Root" || brief(d) != brief(docs["Dialog.Root"]) || !slices.Equal(docs["Card"].Parts, []string{"Title"}) {
+		t.Errorf("parts: %+v, %v, %v", d, docs["Card"].Parts, err)
+	}
 	if b := docs["Button"]; b.Description != "Starts an action." || b.Props[0].Description != "How big." || !b.Props[1].Deprecated || !strings.Contains(b.Props[1].Description, "Use size.") {
 		t.Errorf("comments: %+v", b)
 	}

@@ -36,6 +36,9 @@ func Write(sys *design.System, docs map[string]design.Doc, tokens []design.Token
 			doc.Props = []design.Prop{}
 		}
 		tag, exported := tagOf(c, inBundle, claims[c.Export] > 1)
+		if isIdentifier(doc.Root) {
+			tag += "." + doc.Root
+		}
 		components = append(components, component{c, doc, tag, exported})
 	}
 	slices.SortFunc(components, func(a, b component) int { return strings.Compare(a.Name, b.Name) })

@@ -22,9 +22,10 @@ func write(doc design.Doc, conventions string) design.Files {
 	sys := &design.System{Name: "@acme/ui", Components: []design.Component{
 		{Name: "Button", Module: "src/Button.tsx", Export: "default", Previews: []design.Preview{{Name: "Primary"}, {Name: "With Icon"}}},
 		{Name: "Dialog.Root", Module: "src/index.ts", Export: "Dialog.Root"},
+		{Name: "Dialog", Module: "src/index.ts", Export: "Dialog"},
 		{Name: "2 Columns"},
 	}}
-	docs := map[string]design.Doc{"Button": doc, "Dialog.Root": {}}
+	docs := map[string]design.Doc{"Button": doc, "Dialog.Root": {}, "Dialog": {Root: "Root", Parts: []string{"Root", "Title"}}}
 	return Write(sys, docs, []design.Token{{Name: "--brand"}}, []string{"Button", "Dialog"}, []byte(conventions))
 }
 
@@ -48,6 +49,7 @@ func TestSheets(t *testing.T) {
 		},
 		"components/Dialog.Root/Dialog.Root.md":   {"import { Dialog } from", "<Dialog.Root />"},
 		"components/Dialog.Root/Dialog.Root.json": {`"props": []`},
+		"components/Dialog/Dialog.md":             {"<Dialog.Root />", "`Dialog.Title`"},
 		"components/Button/Button.d.ts":           {`@default "md"`, "@deprecated", "odd?: unknown;"},
 		"README.md":                               {"Be kind.", "--design URL", `"react-dom/client"`, `createElement(Button, { label: "Label"`, "(components/2%20Columns/2%20Columns.md)", "var(--brand)"},
 	} {

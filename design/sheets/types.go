@@ -87,6 +87,8 @@ func qualify(text string) typeText {
 		switch {
 		case token == "JSX.Element":
 			tokens[i] = "React.ReactElement"
+		case name == "IntrinsicElements":
+			tokens[i] = "React.JSX.IntrinsicElements"
 		case strings.HasPrefix(token, "React.") || strings.HasPrefix(token, "Intl."):
 		case among(reactNames, name), strings.HasSuffix(name, "HTMLAttributes") && arity == 1,
 			isEvent && (arity > 0 || name != event+"Event" || event == "Change" || event == "Form"):

@@ -35,6 +35,13 @@ func usage(pkg, head string, c component) []byte {
 	default:
 		b.WriteString("These previews show no single component.\n\n")
 	}
+	if len(c.Parts) > 0 {
+		var parts []string
+		for _, part := range c.Parts {
+			parts = append(parts, code(strings.TrimSuffix(c.tag, "."+c.Root)+"."+part))
+		}
+		fmt.Fprintf(&b, "Its parts: %s.\n\n", strings.Join(parts, ", "))
+	}
 	if len(c.Props) > 0 || c.Extends != "" {
 		b.WriteString("## Props\n\n" + propsTable(c))
 	}

@@ -84,9 +84,14 @@ func (p *project) vocabulary() *vocabulary {
 		if c.Export != "" && c.Export != "default" {
 			v.components[c.Export] = true
 		}
-		// Only in a package is every part listed.
+		// Only in a package is every part of a namespace a component of its own.
 		if root, _, ok := strings.Cut(c.Export, "."); ok && p.sys.Shape == design.Package {
 			v.components[root], v.compounds[root] = true, true
+		}
+		var doc struct{ Parts []string }
+		_ = json.Unmarshal(p.files[design.ComponentPath(c.Name, ".json")], &doc) // components reports it
+		for _, part := range doc.Parts {
+			v.components[c.Name+"."+part], v.compounds[c.Name] = true, true
 		}
 	}
 	if p.sys.Provider != nil {
