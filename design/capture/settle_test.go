@@ -67,6 +67,7 @@ func TestEachWayOfArrivingLateEndsInTheSamePicture(t *testing.T) {
 	names, jobs := stories(map[string]string{
 		"_plain":     page(fmt.Sprintf(box, "green"), ""),
 		"classes":    page(red, `box.innerHTML = "<i></i>"; await sleep(9); check([box, box.firstChild].every((e) => e instanceof HTMLElement) && new Date() instanceof Date, "foreign");`+paint),
+		"scroll":     page(red, `box.innerHTML = '<div style="height:99px"></div>'; box.style.overflow = "auto"; box.onscroll = () => setTimeout(() => {`+paint+`}, 9); box.scrollTop = 9`),
 		"timer":      page(red, `setTimeout(() => {`+paint+`}, 2000)`),
 		"toast":      page(fmt.Sprintf(box, "green"), `setTimeout(() => box.remove(), 3000)`),
 		"play":       page(red, `await sleep(60000);`+paint),

@@ -1,6 +1,7 @@
 // One story, from an empty frame until nothing in it will change.
 
 import { Clock } from "./clock.ts";
+import { Frames } from "./frames.ts";
 import { seedRandomness } from "./random.ts";
 import type { Realm } from "./realm.ts";
 import { Scene } from "./scene.ts";
@@ -27,6 +28,7 @@ export class Story {
   readonly #clock: Clock;
   readonly #work: Work;
   readonly #scene: Scene;
+  readonly #frames: Frames;
   /** Why the story cannot go on, whatever it reports itself. */
   readonly #broken: Promise<Outcome>;
   #break: (outcome: Outcome) => void = () => {};
@@ -42,6 +44,7 @@ export class Story {
     this.#clock = new Clock(win);
     this.#work = new Work(win);
     this.#scene = new Scene(win, this.#work);
+    this.#frames = new Frames(win);
     seedRandomness(win);
     for (const name of ["alert", "confirm", "prompt"]) {
       Reflect.set(win, name, () => this.#fail(`the story opened a dialog with ${name}(), which nobody can answer`));
@@ -121,9 +124,10 @@ export class Story {
     for (let round = 0; round < 20 && !this.#ended; round++) {
       await this.#work.idle();
       const animated = this.#scene.stopAnimations();
-      if (!this.#scene.changed() && !animated) return;
-      this.#scene.awaitResources();
-      if (animated || this.#work.observesLayout) await nextFrame();
+      const changed = this.#scene.changed();
+      if (changed || animated) this.#scene.awaitResources();
+      if (this.#frames.due() || animated) await nextFrame();
+      else if (!this.#work.busy) return;
     }
   }
 }

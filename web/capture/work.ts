@@ -13,8 +13,6 @@ function queuedTasks(): Promise<void> {
 export class Work {
   /** The story runs code that cannot be followed, so its clock must not outrun the real one. */
   opaque = false;
-  /** The story observes layout, which a browser reports only when it draws. */
-  observesLayout = false;
   readonly #pending = new Set<unknown>();
   #active = false;
   #wake = () => {};
@@ -29,17 +27,7 @@ export class Work {
     win.addEventListener("message", () => {
       this.#active = true;
     });
-    for (const name of ["ResizeObserver", "IntersectionObserver"]) {
-      whenRead<{ prototype: object }>(win, name, ({ prototype }) =>
-        intercept(prototype, "observe", (call) => {
-          this.observesLayout = true;
-          return call();
-        }),
-      );
-    }
-    whenRead(win, "Worker", () => {
-      this.opaque = true;
-    });
+    whenRead<typeof Worker>(win, "Worker", ({ prototype }) => this.#opaqueAfter(prototype, "postMessage"));
   }
 
   /** Holds the clock until the promise settles. */
@@ -91,6 +79,13 @@ export class Work {
     for (const name of names) intercept<object, Promise<unknown>>(owner, name, (call) => this.add(call()));
   }
 
+  #opaqueAfter(owner: object, name: string): void {
+    intercept(owner, name, (call) => {
+      this.opaque = true;
+      return call();
+    });
+  }
+
   #followRequests(win: Realm): void {
     let followed = false;
     intercept<Realm, Promise<Response>>(win, "fetch", (call) => {
@@ -122,9 +117,7 @@ export class Work {
       }
     });
     whenRead<Crypto>(win, "crypto", ({ subtle }) => this.#promises(subtle, "digest"));
-    whenRead<CacheStorage>(win, "caches", () => {
-      this.opaque = true;
-    });
+    whenRead<CacheStorage>(win, "caches", (caches) => this.#opaqueAfter(caches, "open"));
     whenRead<IDBFactory>(win, "indexedDB", (factory) => {
       this.#promises(factory, "databases");
       intercept<IDBFactory, IDBOpenDBRequest>(factory, "open", (call) => {
