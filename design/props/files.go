@@ -83,9 +83,13 @@ func scripts(dir string) (found []string) {
 	return found
 }
 
-// layout changes when a package's imports may lead elsewhere.
+// layout changes when a package's imports may lead elsewhere, or other files of it join every program.
 func layout(dir string) string {
-	return artifact.Sum([]byte(digest(dir+"/package.json") + strings.Join(scripts(dir), "\n"))).String()
+	state := []byte(digest(dir + "/package.json"))
+	for _, file := range scripts(dir) {
+		state = fmt.Appendln(state, file, isDeclaration(file) && isAmbient(file))
+	}
+	return artifact.Sum(state).String()
 }
 
 var (

@@ -3,6 +3,7 @@ package props
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -17,6 +18,9 @@ import (
 	"github.com/offprint-dev/offprint/internal/npmtool"
 )
 
+// timeout ends a checker that some type has sent astray. The largest libraries take seconds.
+const timeout = 5 * time.Minute
+
 // group is the targets whose imports resolve alike, which one program can answer.
 type group struct {
 	resolution
@@ -29,6 +33,8 @@ type group struct {
 
 // lookUp answers targets from the cache, and starts the compiler for the rest.
 func lookUp(ctx context.Context, sys *design.System, cacheDir string, targets []target) (map[target]answer, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	var server *tsc.Server
 	start := sync.OnceValues(func() (_ *tsc.Server, err error) {
 		server, err = tsc.Start(ctx, sys.Workspace)
@@ -50,7 +56,9 @@ func lookUp(ctx context.Context, sys *design.System, cacheDir string, targets []
 			name = fmt.Sprintf("exports-%d.gob", i)
 		}
 		r, err := g.answer(filepath.Join(cacheDir, "props", name), cacheDir != "")
-		if err != nil {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return answers, artifact.Errorf(artifact.CodeFailed, "the type checker did not end within %v", timeout).WithHint("A `props` override can stand in for it.")
+		} else if err != nil {
 			return answers, err
 		}
 		for i, t := range g.targets {

@@ -128,6 +128,7 @@ func portable(text string) string {
 		if !strings.HasSuffix(found, ".") {
 			return "object"
 		}
-		return found[:strings.Index(found, "import")]
+		operator, _, _ := strings.Cut(found, "import")
+		return operator
 	})
 }
