@@ -75,7 +75,7 @@ func (w *workspace) sourceEntry(dir string) string {
 		bases = append(bases, "src/"+path.Join(parts[max(output, 0):]...))
 		built = append(built, path.Join(parts...))
 	}
-	bases = append(bases, "src/index", "index", "lib/main", "lib/index", "src/lib/index", "src/components/index", "components/index")
+	bases = append(bases, "src/index", "index", "src/main", "lib/main", "lib/index", "src/lib/index", "src/components/index", "components/index")
 	for _, base := range append(bases, built...) {
 		if file := withExtension(filepath.Join(dir, base)); file != "" && w.holds(file) && isLibrary(file) {
 			return file

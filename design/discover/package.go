@@ -46,7 +46,7 @@ func (f *finder) findPackage(ctx context.Context, own []storyFile) error {
 	if err := f.writeTwins(twins); err != nil {
 		return err
 	}
-	parsed, err := f.parse(append(files, own...))
+	parsed, err := f.parse(slices.Concat(files, own))
 	if err != nil {
 		return err
 	}

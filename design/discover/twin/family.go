@@ -151,5 +151,9 @@ func (s *Set) family(stem string) family {
 			f.parts[part] = e
 		}
 	}
+	// Tabs holds a Tab.
+	if singular, ok := strings.CutSuffix(stem, "s"); ok && len(f.parts) == 0 && s.find(singular) != nil {
+		f.parts["Item"] = s.find(singular)
+	}
 	return f
 }

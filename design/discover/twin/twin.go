@@ -134,7 +134,7 @@ func (w writer) attributes(e *props.Export, part string, hasChildren bool) (list
 			value, opened = "true", true
 		case p.Name == "defaultValue" && part == "" && takesText(p) && !strings.Contains(p.Type, "[]") && w.choosesByValue():
 			value = `"item-1"`
-		case p.Name == "label" && takesText(p) && (!hasChildren || isNamed(e.Name, "Tooltip", "Step")):
+		case (p.Name == "label" || p.Name == "message") && takesText(p) && (!hasChildren || isNamed(e.Name, "Tooltip", "Step")):
 			value = strconv.Quote(caption(e))
 		case p.Name == "value" && strings.HasPrefix(p.Type, "number") && isNamed(e.Name, "Progress"):
 			value = "40"
