@@ -38,7 +38,7 @@ type System struct {
 
 	// Setup lists modules of project-wide annotations: .storybook/preview.*.
 	Setup []string `json:"setup,omitempty"`
-	// Head and Body are preview-head.html and preview-body.html.
+	// Head and Body are the text of preview-head.html and preview-body.html.
 	Head   string      `json:"head,omitempty"`
 	Body   string      `json:"body,omitempty"`
 	Static []StaticDir `json:"static,omitempty"`

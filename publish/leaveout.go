@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"bytes"
 	"cmp"
 	"os"
 	"path"
@@ -14,6 +13,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/pin"
 	"github.com/offprint-dev/offprint/internal/home"
+	"github.com/offprint-dev/offprint/internal/secret"
 )
 
 // Why a file is left out.
@@ -39,7 +39,7 @@ func hiddenByName(rel string, isDir bool) string {
 			return reasonModules
 		}
 	}
-	if !isDir && isKeyName(path.Base(rel)) {
+	if !isDir && secret.IsKeyName(path.Base(rel)) {
 		return reasonKey
 	}
 	return ""
@@ -47,29 +47,6 @@ func hiddenByName(rel string, isDir bool) string {
 
 func isDotPath(rel string) bool {
 	return rel != "." && (strings.HasPrefix(rel, ".") || strings.Contains(rel, "/."))
-}
-
-func isKeyName(name string) bool {
-	name = strings.ToLower(name)
-	switch path.Ext(name) {
-	case ".pem", ".key", ".p8", ".p12", ".pfx", ".pkcs12", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab":
-		return true
-	}
-	for _, prefix := range []string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"} {
-		if strings.HasPrefix(name, prefix) && !artifact.IsPage(artifact.TypeByName(name)) {
-			return true
-		}
-	}
-	return false
-}
-
-// isKeyContent reports whether a file starts with a private key's header, or is a service account's JSON key.
-func isKeyContent(data []byte) bool {
-	head := bytes.TrimLeft(data[:min(len(data), headSize)], "\ufeff \t\r\n")
-	line, _, _ := bytes.Cut(head, []byte("\n"))
-	return bytes.HasPrefix(line, []byte("-----BEGIN ")) && bytes.Contains(line, []byte("PRIVATE KEY")) ||
-		bytes.HasPrefix(line, []byte("PuTTY-User-Key-File-")) ||
-		bytes.HasPrefix(line, []byte("{")) && bytes.Contains(head, []byte(`"private_key"`)) && bytes.Contains(head, []byte(`"-----BEGIN `))
 }
 
 // excludes is the --exclude patterns, each made to match a whole relative path.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/render"
+	"github.com/offprint-dev/offprint/internal/secret"
 )
 
 // headSize is how much of a file tells its type, and whether it is a key.
@@ -119,7 +120,7 @@ func (s *source) read(buf []byte) ([]byte, error) {
 
 // sniff settles what the name did not. No file becomes a page by its content.
 func (s *source) sniff(head []byte) {
-	s.isKey = isKeyContent(head)
+	s.isKey = secret.IsKeyContent(head)
 	if s.Type != "" {
 		return
 	}
