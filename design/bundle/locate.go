@@ -22,7 +22,12 @@ func (o *Output) Locate(_ design.Page, stack string) (file string, line int) {
 	for _, frame := range stackFrame().FindAllStringSubmatch(stack, -1) {
 		row, _ := strconv.Atoi(frame[2])
 		column, _ := strconv.Atoi(frame[3])
-		lines := strings.Split(string(o.Files[frame[1]]), "\n")
+		code := string(o.Files[frame[1]])
+		// Capture writes a page into its document, and Chromium then counts rows from the start of the script.
+		if strings.HasSuffix(frame[1], ".html") {
+			code = code[max(0, strings.LastIndex(code, inlineStart+unitStart)):]
+		}
+		lines := strings.Split(code, "\n")
 		for above, text := range slices.Backward(lines[:max(0, min(row-1, len(lines)))]) {
 			rest, ok := strings.CutPrefix(text, unitStart)
 			if !ok {

@@ -17,6 +17,9 @@ const (
 	leastSaved  = 256 << 10
 )
 
+// inlineStart opens the script that holds a page's own units.
+const inlineStart = "<script>\n"
+
 func worthSharing(size, pages int) bool { return size >= leastShared && size*(pages-1) >= leastSaved }
 
 // audience is a set of pages: those that use some piece of code.
@@ -109,7 +112,7 @@ func shareScripts(pages []*page, files design.Files) []string {
 		if text := own.String(); strings.Contains(text, "<!--") || strings.Contains(text, "</script") || len(text) > leastSaved/4 {
 			elements[i] += scriptElement(addShared(files, ".js", text))
 		} else if text != "" {
-			elements[i] += "<script>\n" + text + "</script>"
+			elements[i] += inlineStart + text + "</script>"
 		}
 	}
 	return elements

@@ -10,7 +10,7 @@ import (
 )
 
 // headSize is how much of a file's start is looked at.
-const headSize = 4096
+const headSize = 512
 
 // IsEnvName reports whether a file's name is one that holds environment variables.
 func IsEnvName(name string) bool {
