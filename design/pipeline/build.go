@@ -147,7 +147,18 @@ func (v *version) add(path string, data []byte) {
 func (v *version) check() error {
 	err := v.manifest.Check(artifact.KindDesign)
 	if err != nil {
-		return artifact.AsError(err).WithHint("Leave out stories with `exclude` in %s, use fewer viewports and themes, or take files out of the static folders.", config.Path)
+		return artifact.AsError(err).WithHint(slimHint)
+	}
+	return nil
+}
+
+const slimHint = "Leave out stories with `exclude` in " + config.Path + ", use fewer viewports and themes, or take files out of the static folders."
+
+// checkRoom refuses before the capture what could not be stored after it.
+func (b *built) checkRoom(shots int) error {
+	const filesPerComponent = 3
+	if files, limit := len(b.Files)+filesPerComponent*len(b.system.Components)+shots, artifact.KindDesign.Limits().Files; files > limit {
+		return artifact.Errorf(artifact.CodeLimit, "the project would have %d files, %d of them screenshots; the limit is %d", files, shots, limit).WithHint(slimHint)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/design"
@@ -178,6 +177,9 @@ func (r *run) attempt(ctx context.Context, a *anchor) (overtaken bool, err error
 // compare renders and compares. It waits for the documents only where they decide the tier.
 func (r *run) compare(ctx context.Context, a *anchor) (diff design.Diff, docs *documents, err error) {
 	now := design.Sidecar{Content: a.base.Content, Shots: design.Shots(r.built.system, r.built.Pages, r.config.Variants(), capture.Settings, a.base)}
+	if err := r.built.checkRoom(len(now.Shots)); err != nil {
+		return diff, nil, err
+	}
 	rigour := design.Rigour{Sample: r.RenderSample, None: r.NoRenderCheck}
 	plan := design.PlanCapture(now, a.base, rigour)
 	if plan.Tier == design.Skip {
@@ -210,39 +212,4 @@ func (r *run) keep(a *anchor, sidecar design.Sidecar) error {
 
 func (r *run) subject() [2]string {
 	return [2]string{r.config.Project, cmp.Or(r.Package, r.config.Package)}
-}
-
-// start runs work in the background, and returns a function that waits for its result.
-func start[T any](r *run, work func() (T, error)) func() (T, error) {
-	result := sync.OnceValues(work)
-	r.background.Go(func() { _, _ = result() })
-	return result
-}
-
-// stage times a step. One that runs again adds to its time.
-func (r *run) stage(name string, step func() error) error {
-	r.report(Progress{Stage: name})
-	began := time.Now()
-	err := step()
-	r.mark(name, err == nil, time.Since(began))
-	return err
-}
-
-func (r *run) mark(name string, ok bool, took time.Duration) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	i := slices.IndexFunc(r.verdict.Stages, func(s design.Stage) bool { return s.Name == name })
-	if i < 0 {
-		i, r.verdict.Stages = len(r.verdict.Stages), append(r.verdict.Stages, design.Stage{Name: name})
-	}
-	r.verdict.Stages[i].OK = ok
-	r.verdict.Stages[i].MS += took.Milliseconds()
-}
-
-func (r *run) report(p Progress) {
-	if r.Progress != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.Progress(p)
-	}
 }

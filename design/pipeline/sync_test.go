@@ -5,6 +5,7 @@ package pipeline_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,6 +92,21 @@ func TestBrokenAndUnrenderedStories(t *testing.T) {
 	if v := c.check(artifact.CodeInvalid, "skip []"); len(v.Errors) != 1 || v.Stages[0].OK {
 		t.Errorf("a bad config gave %+v", v)
 	}
+}
+
+func TestTooManyShotsAreRefusedBeforeTheCapture(t *testing.T) {
+	t.Parallel()
+	c := newClone(t, testserver.Start(t))
+	var stories, viewports []string
+	for i := range 1300 {
+		stories = append(stories, fmt.Sprintf("export const S%d = Plain;", i))
+	}
+	for i := range 16 {
+		viewports = append(viewports, fmt.Sprintf(`{"name": "v%d", "width": 100, "height": 100}`, i))
+	}
+	c.write(alert, box("Alert", "red", stories...))
+	c.write(".design-sync/config.json", `{"viewports": [`+strings.Join(viewports, ",")+`]}`)
+	c.sync(flags{}, artifact.CodeLimit, "skip []")
 }
 
 // editSidecar rewrites the head as if its screenshots had come out differently.
