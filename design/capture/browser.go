@@ -3,7 +3,6 @@ package capture
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"github.com/chromedp/chromedp"
 
@@ -16,14 +15,12 @@ func Start(ctx context.Context, opts Options) (*Browser, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)
-	spares := tune("SPARE", 1)
 	b := &Browser{
 		timeout: cmp.Or(opts.Timeout, defaultTimeout),
 		stop:    stop,
 		started: make(chan struct{}),
 		stopped: make(chan struct{}),
-		spare:   make(chan *tab, spares),
-		spares:  make(chan struct{}, spares),
+		spare:   make(chan *tab, 1),
 	}
 	go b.run(ctx)
 	return b, nil
@@ -31,24 +28,19 @@ func Start(ctx context.Context, opts Options) (*Browser, error) {
 
 func (b *Browser) run(ctx context.Context) {
 	defer close(b.stopped)
-	root, stop, err := browser.Launch(ctx, append(flags(), tuneFlags()...)...)
+	root, stop, err := browser.Launch(ctx, flags()...)
 	b.root, b.err = root, err
+	close(b.started)
 	if err != nil {
-		close(b.started)
 		return
 	}
-	var opening sync.WaitGroup
-	for range cap(b.spare) {
-		b.spares <- struct{}{}
-		opening.Go(func() {
-			t, _ := openTab(root) // whoever needs it will try again, and report that
-			b.spare <- t
-		})
+	defer stop()
+	// On a failure, whoever needs a tab will try again, and report that.
+	if t, err := openTab(root); err == nil {
+		b.spare <- t
 	}
-	close(b.started)
+	close(b.spare)
 	<-ctx.Done()
-	stop()
-	opening.Wait()
 }
 
 func flags() []chromedp.ExecAllocatorOption {
@@ -85,12 +77,10 @@ func (b *Browser) wait(ctx context.Context) error {
 
 // tab returns a tab that has shown nothing.
 func (b *Browser) tab() (*tab, error) {
-	select {
-	case <-b.spares:
-		if t := <-b.spare; t != nil {
+	if !b.claimed.Swap(true) {
+		if t, ok := <-b.spare; ok {
 			return t, nil
 		}
-	default:
 	}
 	return openTab(b.root)
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,7 +25,11 @@ const Settings = "capture-1"
 // MaxHeight is where the picture of a tall story is cut off.
 const MaxHeight = 8000
 
-const defaultTimeout = 15 * time.Second
+const (
+	defaultTimeout = 15 * time.Second
+	// maxTabs bounds memory: with large stories, a tab takes about 250 MB.
+	maxTabs = 4
+)
 
 // Source reads a project's file, or returns fs.ErrNotExist. It is called concurrently.
 type Source func(ctx context.Context, path string) ([]byte, error)
@@ -67,10 +72,9 @@ type Browser struct {
 	started, stopped chan struct{}
 	root             context.Context
 	err              error
-	// spare holds tabs that were opened ahead of need. A nil one failed to open.
-	spare chan *tab
-	// spares counts those that nobody has claimed yet.
-	spares chan struct{}
+	// spare delivers a tab that was opened ahead of need, if that worked, and is then closed.
+	spare   chan *tab
+	claimed atomic.Bool
 }
 
 // Capture runs the jobs, and calls done for each, one call at a time and in no
@@ -108,5 +112,5 @@ func (b *Browser) Capture(ctx context.Context, jobs []Job, done func(i int, r Re
 
 // tabsFor weighs the cost of opening a tab against keeping every core busy.
 func tabsFor(jobs int) int {
-	return tune("TABS", min(1+jobs/8, 2*runtime.GOMAXPROCS(0), 6))
+	return min(1+jobs/8, runtime.GOMAXPROCS(0)+1, maxTabs)
 }

@@ -56,7 +56,7 @@ func TestAStoryReachesOnlyItsProject(t *testing.T) {
 
 func TestABrokenStoryFailsAlone(t *testing.T) {
 	t.Parallel()
-	b := start(t, 3*time.Second)
+	b := start(t, 5*time.Second)
 	for name, c := range map[string]struct{ script, want string }{
 		"loop":     {`for (;;);`, "did not finish"},
 		"promise":  {`await new Promise(() => {})`, "did not finish"},

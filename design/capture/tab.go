@@ -188,7 +188,10 @@ func (t *tab) call(ctx context.Context, function string, argument, result any) e
 	return json.Unmarshal(answer.Result.Value, result)
 }
 
-func (t *tab) screenshot(ctx context.Context) ([]byte, error) {
+func (t *tab) screenshot(ctx context.Context) (picture, error) {
 	shot, err := cdp.Call(ctx, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{OptimizeForSpeed: new(true)})
-	return shot.Data, err
+	if err != nil {
+		return nil, err
+	}
+	return decode(shot.Data)
 }

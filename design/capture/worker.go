@@ -19,7 +19,7 @@ const (
 	// maxBlocked bounds the outside URLs that are kept for one story.
 	maxBlocked = 50
 	// tabLife is how many stories a tab shows. A renderer's memory grows with each.
-	tabLife = 250
+	tabLife = 150
 )
 
 // worker takes one picture after another, in a tab that it replaces whenever that could affect the next.
@@ -33,18 +33,17 @@ type worker struct {
 
 // request and shown are the two halves of a call of show in web/capture/host.ts.
 type request struct {
-	URL       string `json:"url"`
-	HTML      string `json:"html"`
-	Width     int    `json:"width"`
-	Height    int    `json:"height"`
-	MaxHeight int    `json:"maxHeight"`
+	URL    string `json:"url"`
+	HTML   string `json:"html"`
+	Width  int    `json:"width"`
+	Height int    `json:"height"`
 }
 
 type shown struct {
 	Status         design.Status
 	Message, Stack string
 	Skip           bool
-	Frame, Content int
+	Content        int
 	Outside        []string
 }
 
@@ -68,7 +67,7 @@ func (w *worker) capture(ctx context.Context, job Job) (Result, error) {
 	} else if err != nil {
 		return Result{}, fmt.Errorf("read %s: %w", name, err)
 	}
-	if w.shown >= tune("LIFE", tabLife) || job.Files.identity() != w.files.identity() {
+	if w.shown >= tabLife || job.Files.identity() != w.files.identity() {
 		w.discard()
 	}
 	for {
@@ -121,14 +120,14 @@ func (w *worker) attempt(ctx context.Context, job Job, html string) (result Resu
 		return result, false, err
 	}
 	var s shown
-	if err := t.call(limited, "show", request{"/" + strings.TrimPrefix(job.URL, "/"), html, v.Width, v.Height, MaxHeight}, &s); err != nil {
+	if err := t.call(limited, "show", request{"/" + strings.TrimPrefix(job.URL, "/"), html, v.Width, v.Height}, &s); err != nil {
 		return result, true, err
 	}
 	result = Result{Status: s.Status, Message: s.Message, Stack: s.Stack, Skip: s.Skip, Blocked: s.Outside}
 	if s.Status == design.Error {
 		return result, true, nil
 	}
-	p, err := t.picture(limited, s)
+	p, err := t.picture(limited, s.Content)
 	if err != nil {
 		return result, true, err
 	}
@@ -152,38 +151,6 @@ func (t *tab) clear(ctx context.Context) error {
 			command{storage.ClearDataForOrigin.Method, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "all"}})
 	}
 	return nil
-}
-
-// picture takes one screenshot, or joins several of a story that has to be scrolled.
-func (t *tab) picture(ctx context.Context, s shown) (picture, error) {
-	if err := t.emulate(ctx, t.width, s.Frame, t.dark); err != nil {
-		return nil, err
-	}
-	take := func() (picture, error) {
-		shot, err := t.screenshot(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return decode(shot)
-	}
-	if s.Content <= s.Frame {
-		return take()
-	}
-	whole := make(picture, s.Content)
-	// From the bottom up, so that the top of the story is whole.
-	for top := (s.Content - 1) / s.Frame * s.Frame; top >= 0; top -= s.Frame {
-		var reached int
-		if err := t.call(ctx, "scroll", top, &reached); err != nil {
-			return nil, err
-		}
-		part, err := take()
-		if err != nil {
-			return nil, err
-		}
-		copy(whole[min(max(reached, 0), len(whole)):], part)
-	}
-	// A story that will not scroll leaves rows out.
-	return slices.DeleteFunc(whole, func(row []byte) bool { return row == nil }), nil
 }
 
 // mergeBlocked adds what the proxy refused to what the page saw fail. Of an

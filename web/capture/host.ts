@@ -8,12 +8,10 @@ interface Request {
   html: string;
   width: number;
   height: number;
-  maxHeight: number;
 }
 
 interface Shown extends Outcome {
-  /** The height that the frame now has, and that of its content. */
-  frame: number;
+  /** The height of the whole story. */
   content: number;
   /** What the story asked of other hosts. */
   outside: string[];
@@ -29,6 +27,8 @@ let historyLength = 0;
 const tampering = new MutationObserver(() => {
   globals = -1;
 });
+
+const content = (win: Realm) => win.document.scrollingElement?.scrollHeight ?? 0;
 
 function watchStorage(win: Realm): void {
   const used = () => {
@@ -53,7 +53,13 @@ function clear(): Leftovers {
   return usedStorage ? "storage" : "";
 }
 
+/** Waits until the tab has taken the size that it was given. */
+async function sized(width: number, height: number): Promise<void> {
+  while (innerWidth !== width || innerHeight !== height) await new Promise(requestAnimationFrame);
+}
+
 async function show(request: Request): Promise<Shown> {
+  await sized(request.width, request.height);
   usedStorage = false;
 
   const frame = document.createElement("iframe");
@@ -76,34 +82,34 @@ async function show(request: Request): Promise<Shown> {
   for (const element of [document.documentElement, document.body]) tampering.observe(element, { attributes: true });
 
   const outcome = await story.run(request.html);
-  if (outcome.status === "error") return { ...outcome, frame: 0, content: 0, outside: [] };
+  if (outcome.status === "error") return { ...outcome, content: 0, outside: [] };
 
-  const content = () => Math.min(win.document.scrollingElement?.scrollHeight ?? 0, request.maxHeight);
-  const resize = (height: number) => {
-    frame.style.height = `${height}px`;
-    return story.adjust();
-  };
-  if (content() > request.height) {
-    await resize(content());
-    // What is sized by the viewport grows with it. Such a story is scrolled instead.
-    if (content() > frame.offsetHeight) await resize(request.height);
-  }
-  frame.style.opacity = "";
+  if (content(win) <= request.height) frame.style.opacity = "";
   const outside = win.performance.getEntriesByType("resource").map(({ name }) => name);
   return {
     ...outcome,
-    frame: frame.offsetHeight,
-    content: content(),
+    content: content(win),
     outside: outside.filter((url) => !url.startsWith(`${location.origin}/`)),
   };
 }
 
-/** Scrolls the story, and returns where it got to. */
-async function scroll(top: number): Promise<number> {
-  const win = current?.frame.contentWindow;
-  win?.scrollTo({ top, behavior: "instant" });
-  await current?.story.adjust();
-  return Math.round(win?.scrollY ?? 0);
+/** Gives the story the tab's new height, and returns that of its content. */
+async function resize(height: number): Promise<number> {
+  if (!current) throw new Error("no story is shown");
+  await sized(current.frame.offsetWidth, height);
+  current.frame.style.height = `${height}px`;
+  await current.story.adjust();
+  return content(current.frame.contentWindow as Realm);
 }
 
-Object.assign(window, { offprint: { clear, show, scroll } });
+/** Shows a tall story from that position, and returns where it got to. */
+async function scroll(top: number): Promise<number> {
+  if (!current) throw new Error("no story is shown");
+  const win = current.frame.contentWindow as Realm;
+  win.scrollTo({ top, behavior: "instant" });
+  await current.story.adjust();
+  current.frame.style.opacity = "";
+  return Math.round(win.scrollY);
+}
+
+Object.assign(window, { offprint: { clear, show, resize, scroll } });

@@ -11,7 +11,9 @@ function stilled(url: string): string {
   const [, base64, data] = /^data:image\/svg\+xml[^,]*?(;base64)?,(.*)$/s.exec(url) ?? [];
   if (!data) return url;
   try {
-    const bytes = data.replace(/\\(.)/g, "$1").replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+    const bytes = data
+      .replace(/\\(.)/g, "$1")
+      .replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
     const svg = base64 ? atob(bytes) : bytes;
     if (!svg.includes("@keyframes") || svg.includes(ending)) return url;
     return `data:image/svg+xml;base64,${btoa(svg.replace(/<\/svg>\s*$/, ending))}`;

@@ -33,11 +33,13 @@ export class Scene {
     this.#work = work;
     this.#images = new Images(win);
     let loaded = false;
-    const observer = new win.MutationObserver(within(win, (records) => {
-      this.#changed = true;
-      if (!loaded) return;
-      for (const { addedNodes } of records) for (const node of addedNodes) this.#added(node as Element);
-    }));
+    const observer = new win.MutationObserver(
+      within(win, (records) => {
+        this.#changed = true;
+        if (!loaded) return;
+        for (const { addedNodes } of records) for (const node of addedNodes) this.#added(node as Element);
+      }),
+    );
     // Whatever is added before the load event is covered by it.
     win.addEventListener("load", () => {
       observer.takeRecords();

@@ -51,9 +51,13 @@ export class Story {
     }
     Object.assign(win, { open: () => null, print: () => {} });
     for (const page of [win, window]) {
-      page.addEventListener("beforeunload", (event) => event.isTrusted && this.#fail("the story navigated away from its page"), {
-        signal: this.#life.signal,
-      });
+      page.addEventListener(
+        "beforeunload",
+        (event) => event.isTrusted && this.#fail("the story navigated away from its page"),
+        {
+          signal: this.#life.signal,
+        },
+      );
     }
   }
 
