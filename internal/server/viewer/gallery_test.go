@@ -67,7 +67,7 @@ func TestGallery(t *testing.T) {
 	}
 
 	tab.Click(`[data-page="tokens"]`)
-	tab.Wait(`getComputedStyle(document.querySelector(".sample > i")).backgroundColor === "rgb(0, 0, 200)"`)
+	tab.Wait(`getComputedStyle(document.querySelector("[title*=brand] i")).backgroundColor === "rgb(0, 0, 200)"`)
 	waitCount(page, "#parsed", 0)
 	tab.Eval("history.back()")
 	waitText(page, `.part [aria-pressed="true"]`, "dark")

@@ -22,7 +22,10 @@ const MOST_HOPS = 8;
 const LONGEST_VALUE = 2000;
 
 export async function readTokens(project: Project): Promise<Token[]> {
-  return (await project.json<Token[]>("tokens.json")) ?? [];
+  const tokens = (await project.json<Token[]>("tokens.json")) ?? [];
+  // By number, so that a scale reads 50, 100, 500.
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return tokens.sort((a, b) => compare(a.name, b.name));
 }
 
 /** Replaces references to other tokens with their values in a theme. */
