@@ -16,13 +16,13 @@ type family struct {
 
 // staples are the parts that a preview of a family shows unasked, in their usual order.
 func staples() []string {
-	return strings.Fields(`Trigger Target Control Summary List Portal Overlay Positioner Popup Content Dropdown Viewport Header Title
-		Description Tab Item ItemText Link Panel Details Body Row Cell Tbody Tr Td Text Track Range Thumb Fallback SubTrigger SubContent`)
+	return strings.Fields(`Menu Trigger Target Control Summary List Portal Overlay Positioner Popup Content Dropdown Viewport Header Title
+		Description Tab Step Pane Item ItemText Link Panel Details Body Row Cell Tbody Tr Td Text Track Range Thumb Fallback SubTrigger SubContent`)
 }
 
 // isPartName reports whether a word marks a part even with no dot before it, as in DialogTitle but not TextInput.
 func isPartName(word string) bool {
-	return word != "Text" && word != "Link" && slices.Contains(staples(), word) || slices.Contains(strings.Fields(`Root Close Cancel Action Actions
+	return word != "Text" && word != "Link" && word != "Menu" && slices.Contains(staples(), word) || slices.Contains(strings.Fields(`Root Close Cancel Action Actions
 		Footer Head Caption Arrow Anchor Indicator Label Separator Value Image Group Sub CheckboxItem RadioGroup RadioItem Shortcut`), word)
 }
 
@@ -36,15 +36,17 @@ func (f family) homes(part string) string {
 		if folds || part == "Link" {
 			return "Item"
 		}
-		return "List"
+		return "List Menu"
 	case "Content", "Panel", "Popup", "Dropdown":
 		if folds {
 			return "Item"
 		}
-		return "Positioner Portal"
+		return "Positioner Portal Menu"
 	case "Overlay", "Backdrop", "Positioner":
 		return "Portal"
-	case "Target", "Anchor", "Portal", "List", "Summary", "Details":
+	case "Target", "Portal":
+		return "Menu"
+	case "Menu", "Anchor", "List", "Summary", "Details":
 		return ""
 	case "Viewport":
 		return "Content"
@@ -101,7 +103,14 @@ func (f family) chain(part string) (chain []string) {
 }
 
 // gathers reports whether a part holds several roots, as ButtonGroup does, and not the reverse.
-func (f family) gathers(part string) bool { return part == "Group" && f.parent(part) == "" }
+func (f family) gathers(part string) bool {
+	return part == "Group" && f.parent(part) == "" && !isNamed(f.root.Name, "bar", "Menu", "List")
+}
+
+// canHold is false for a root that is one form control: its parts stand beside it.
+func (f family) canHold(part string) bool {
+	return f.gathers(part) || !isNamed(f.root.Name, "Input", "Checkbox", "Radio", "Switch", "Textarea")
+}
 
 // relate finds the family of an export, and which part it is: "" for the root.
 func (s *Set) relate(e *props.Export) (family, string) {
@@ -115,11 +124,17 @@ func (s *Set) relate(e *props.Export) (family, string) {
 			if f.root == e {
 				return f, ""
 			}
+			if !f.canHold(part) {
+				break
+			}
 			f.parts[part] = e
 			return f, part
 		}
 	}
-	if f := s.family(e.Name); f.root == e {
+	if f := s.family(e.Name + "s"); f.root != nil && f.parts["Item"] == e {
+		return f, "Item"
+	}
+	if f := s.family(e.Name); f.root == e && f.canHold("") {
 		return f, ""
 	}
 	return family{root: e}, ""
@@ -151,8 +166,8 @@ func (s *Set) family(stem string) family {
 			f.parts[part] = e
 		}
 	}
-	// Tabs holds a Tab.
-	if singular, ok := strings.CutSuffix(stem, "s"); ok && len(f.parts) == 0 && s.find(singular) != nil {
+	// Tabs holds a Tab, and a Stepper a Step.
+	if singular, ok := strings.CutSuffix(strings.Replace(stem, "Stepper", "Steps", 1), "s"); ok && len(f.parts) == 0 && s.find(singular) != nil {
 		f.parts["Item"] = s.find(singular)
 	}
 	return f

@@ -171,11 +171,12 @@ func children(e *props.Export) []string {
 	switch p := e.Doc.Props[at]; {
 	case p.Required && !takesText(p) && p.Sample != "":
 		return []string{"{" + p.Sample + "}"}
-	case !p.Required && isNamed(e.Name, strings.Fields(`Input Textarea Area Field Select Slider Switch Checkbox Radio Rating Progress Spinner Loader
-		Separator Divider Thumb Range Indicator Overlay Arrow Chevron Icon Image Picker Pagination`)...) && !isNamed(e.Name, "ScrollArea"):
+	case !p.Required && isNamed(e.Name, strings.Fields(`Input Textarea TextArea Field Select Slider Switch Checkbox Radio Rating Progress Spinner Loader
+		Separator Divider Thumb Range Indicator Overlay Arrow Chevron Icon Image Picker Pagination`)...):
 		return nil
-	case isNamed(e.Name, "Trigger", "Target", "Anchor", "Close", "Cancel", "Action", "Tooltip", "Slot", "Reset"), strings.Contains(p.Type, "ReactElement") && !takesText(p):
-		return []string{"<span>" + caption(e) + "</span>"} // these hand their props to one element
+	case isNamed(e.Name, "Trigger", "Target", "Anchor", "Close", "Cancel", "Action", "Tooltip", "Slot", "Reset", "ContextMenu", "Floating", "Breadcrumbs"),
+		p.Required && p.Type != "string", strings.Contains(p.Type, "ReactElement") && !takesText(p):
+		return []string{"<span>" + caption(e) + "</span>"} // such a component often hands its props to one element
 	case takesText(p) || p.Required:
 		return []string{caption(e)}
 	}
