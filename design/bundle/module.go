@@ -30,9 +30,11 @@ type module struct {
 	sheet          *sheet
 	assets         []*asset
 	problem        *design.Problem
-	links          []func() (*module, error)
-	table          func() exportTable
-	unit           func() *unit
+	// refusal says why the file may not get in, which is the fault of the line that imports it.
+	refusal error
+	links   []func() (*module, error)
+	table   func() exportTable
+	unit    func() *unit
 }
 
 func (b *builder) module(r ref) *module {
@@ -63,6 +65,9 @@ func (m *module) load() *module {
 	m.once.Do(func() {
 		if err := m.read(); err != nil {
 			m.script, m.problem = &script{}, problemAt(err, m.source.name, 0)
+			if errors.Is(err, errRefused) {
+				m.refusal = err
+			}
 		}
 		for _, d := range m.script.Imports {
 			m.links = append(m.links, sync.OnceValues(func() (*module, error) {
@@ -94,7 +99,9 @@ func (m *module) loadAhead() {
 func (m *module) follow(i int) (*module, *design.Problem) {
 	to, err := m.links[i]()
 	if err == nil {
-		return to.load(), nil
+		if err = to.load().refusal; err == nil {
+			return to, nil
+		}
 	}
 	d := m.script.Imports[i]
 	if optional := d.Kind == byRequire || d.Kind == byDynamicImport && m.pkg != nil; optional && !errors.Is(err, errRefused) {

@@ -18,29 +18,34 @@ type exportTable struct {
 func (m *module) findExports() exportTable {
 	t := exportTable{names: map[string]origin{}, complete: m.script.Shape.Known}
 	maps.Copy(t.names, m.script.Shape.Exports)
+	if len(m.script.Shape.Stars) > 1 {
+		m.loadAhead()
+	}
+	// Nearest first, so that two modules that pass each other on never each send a name to the other.
+	type step struct {
+		from          *module
+		star, through int
+	}
+	var queue []step
+	for _, star := range m.script.Shape.Stars {
+		queue = append(queue, step{m, star, star})
+	}
 	seen := map[*module]bool{m: true}
-	var expand func(from *module, i, through int)
-	expand = func(from *module, i, through int) {
-		to, _ := from.follow(i)
+	for ; len(queue) > 0; queue = queue[1:] {
+		to, _ := queue[0].from.follow(queue[0].star)
 		t.complete = t.complete && to != nil && to.script.Shape.Known
 		if to == nil || seen[to] {
-			return
+			continue
 		}
 		seen[to] = true
 		for name := range to.script.Shape.Exports {
 			if _, taken := t.names[name]; !taken && name != "default" {
-				t.names[name] = origin{through, name}
+				t.names[name] = origin{queue[0].through, name}
 			}
 		}
 		for _, star := range to.script.Shape.Stars {
-			expand(to, star, through)
+			queue = append(queue, step{to, star, queue[0].through})
 		}
-	}
-	if len(m.script.Shape.Stars) > 1 {
-		m.loadAhead()
-	}
-	for _, star := range m.script.Shape.Stars {
-		expand(m, star, star)
 	}
 	return t
 }

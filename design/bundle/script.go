@@ -93,13 +93,16 @@ func (s source) compile() (*script, error) {
 	if isESM().MatchString(built.Metafile) {
 		out.Code = useStrict + strings.TrimPrefix(out.Code, useStrict)
 		module, _ := s.build(func(o *api.BuildOptions) {
-			o.Format, o.MinifySyntax, o.MinifyIdentifiers = api.FormatESModule, false, false
+			o.Format, o.Charset, o.MinifySyntax, o.MinifyIdentifiers = api.FormatESModule, api.CharsetUTF8, false, false
 		})
 		if len(module.Errors) == 0 {
 			out.readModule(module.OutputFiles[0].Contents)
 		}
 	} else {
 		out.readCommonJS(s.text)
+		if strings.Contains(out.Code, "__esModule") {
+			out.Code += "\n;__offprint.fillDefault(module.exports);"
+		}
 	}
 	out.Digest = digest(out.Code)
 	return out, nil
@@ -172,6 +175,9 @@ func leaveImports(seen func(api.OnResolveArgs)) api.Plugin {
 
 func (s source) fault(m api.Message) error {
 	f := &faultError{Message: m.Text, File: s.name}
+	if strings.HasPrefix(m.Text, "Top-level await") {
+		f.Message = "await at the top of a module is not supported: move it into a function, such as a story's loader"
+	}
 	if m.Location != nil {
 		f.Line = m.Location.Line
 	}

@@ -96,7 +96,7 @@ func (s *script) readModule(code []byte) {
 	// A module that is also loaded by a call may be used in any way.
 	for i, d := range s.Imports {
 		if stated[i] && !s.Shape.Barrel && (strings.Contains(string(code), "require("+literal(d.Spec))) {
-			s.Imports[i].Names = append(d.Names, everything)
+			s.Imports[i].Names = append(s.Imports[i].Names, everything)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package bundle
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -54,7 +56,19 @@ func (m *module) wholeUnit() *unit {
 			imports[d.Spec] = to
 		}
 	}
-	return newUnit(m, m.script.Code, m.script.Digest, imports)
+	u := newUnit(m, m.script.Code, m.script.Digest, imports)
+	if shape := m.script.Shape; shape.Known && len(shape.Stars) > 0 && m.table().complete {
+		starred := map[string][]string{}
+		for _, name := range slices.Sorted(maps.Keys(m.table().names)) {
+			if _, own := shape.Exports[name]; !own {
+				spec := m.script.Imports[m.table().names[name].Import].Spec
+				starred[spec] = append(starred[spec], name)
+			}
+		}
+		// The directive only counts as the first statement.
+		u.head = strings.TrimSuffix(u.head, "\n") + useStrict + "__offprint.stars(module,require," + literal(starred) + ");\n"
+	}
+	return u
 }
 
 // barrelUnit rewrites a barrel to hold only what this reach needs of it, so that its other lines can change freely.

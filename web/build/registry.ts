@@ -67,6 +67,26 @@ export function createRegistry(base: string) {
       for (const spec of order) require(spec);
     },
 
+    /** Gives a module the names of its `export *` as soon as it sets its exports, for imports that lead back to it. */
+    stars(module: { exports: Exports }, require: Require, starred: Record<string, string[]>): void {
+      const set = (value: Exports) => {
+        Object.defineProperty(module, "exports", { value, writable: true });
+        for (const [spec, names] of Object.entries(starred)) {
+          for (const name of names)
+            Reflect.defineProperty(value, name, { get: () => require(spec)[name], enumerable: true });
+        }
+      };
+      const first = module.exports;
+      Object.defineProperty(module, "exports", { get: () => first, set });
+    },
+
+    /** As in Node and Vite, a CommonJS module that has no default export is its own. */
+    fillDefault(exports: Exports): void {
+      if (exports?.__esModule && !("default" in exports)) {
+        Reflect.defineProperty(exports, "default", { value: exports, writable: true, configurable: true });
+      }
+    },
+
     /** Makes the exports of a CSS module, whose names may also be asked for in camel case. */
     classes(names: Record<string, string>): Exports {
       for (const [name, value] of Object.entries(names)) {

@@ -73,7 +73,9 @@ async function use(name: string, through: string[] = [], from = setup.dir): Prom
 
 /** Lists the files that an import may mean, going by aliases and packages. */
 function candidates(spec: string, from: string): string[] {
-  const aliased = setup.aliases.flatMap(([find, to]) => (RegExp(find).test(spec) ? [spec.replace(RegExp(find), to)] : []));
+  const aliased = setup.aliases.flatMap(([find, to]) =>
+    RegExp(find).test(spec) ? [spec.replace(RegExp(find), to)] : [],
+  );
   return [...aliased, spec.replace(/^~/, "")].flatMap((name) =>
     path.isAbsolute(name)
       ? [name]
@@ -180,7 +182,11 @@ async function postcss({ file, text }: Job): Promise<string> {
   configured ??= configuredPlugins();
   const plugins = [...(await configured)];
   const hasTailwind = setup.postcss && fs.readFileSync(setup.postcss, "utf8").includes("tailwindcss");
-  if (!hasTailwind && Number(setup.tailwind) >= 4 && /@(import|tailwind|apply|theme|reference|variant|utility)\b/.test(text)) {
+  if (
+    !hasTailwind &&
+    Number(setup.tailwind) >= 4 &&
+    /@(import|tailwind|apply|theme|reference|variant|utility)\b/.test(text)
+  ) {
     text = await tailwind4(file, text);
   } else if (!hasTailwind && setup.tailwind && (setup.tailwindConfig || text.includes("@tailwind"))) {
     plugins.unshift((await use("tailwindcss"))(setup.tailwindConfig || undefined));
