@@ -97,7 +97,7 @@ func NewCatalog(sys *System, docs map[string]Doc, shots []Record) Catalog {
 			entry.Title = name
 		}
 		for _, r := range group {
-			shot := Shot{ID: r.ID, Name: r.Name, Variant: r.Variant.Name, Status: r.Status, Problem: r.Problem, Live: r.Live}
+			shot := Shot{ID: r.ID, Name: r.Name, Variant: r.Variant.Name, Width: r.Variant.Width, Dark: r.Variant.Dark, Status: r.Status, Problem: r.Problem, Live: r.Live}
 			if s := r.Current(); s != nil {
 				shot.Image = &s.Image
 			}

@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -48,7 +49,7 @@ func Summary(review Review, grades []*Grade, url string) string {
 		fmt.Fprintf(&b, " [Open the review](%s)", url)
 	}
 	b.WriteString("\n")
-	rows := append(open, settled...)
+	rows := slices.Concat(open, settled)
 	if len(rows) > 0 {
 		b.WriteString("\n| Component | Preview | Change | State |\n|---|---|---|---|\n")
 		b.WriteString(strings.Join(rows[:min(len(rows), summaryRows)], ""))
