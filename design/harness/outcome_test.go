@@ -21,6 +21,7 @@ export const Loader = { loaders: [async () => boom("in loader")] };
 export const Play = { play: async () => { await new Promise((r) => setTimeout(r, 10)); boom("in play") } };
 export const Handler = { play: ({ canvasElement }) => canvasElement.firstChild.click() };
 export const Ignored = { ...Handler, parameters: { test: { dangerouslyIgnoreUnhandledErrors: true } } };
+export const Query = { play: () => boom("no such text\n\nIgnored nodes: comments\n<body />") };
 export const Text = () => { throw "only text" };
 export const Undefined = () => { const Missing = undefined; return <Missing /> };
 export const NoUtilities = { play: ({ canvas }) => canvas.getByText("go") };
@@ -44,6 +45,9 @@ export const Late = () => { const [bad, set] = useState(false); window.spoil = s
 		t.Errorf("a missing script: %+v", got)
 	}
 
+	if got := s.show("Query"); got.Message != "no such text" {
+		t.Errorf("a failed query: %+v", got)
+	}
 	if got := s.show("Render"); !strings.Contains(got.Stack, "/page.js:") {
 		t.Errorf("no stack: %+v", got)
 	}

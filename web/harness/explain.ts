@@ -1,5 +1,6 @@
-// React's production build reports its errors by number alone.
+// Makes the commonest errors readable.
 
+/** React's production build reports its errors by number alone. */
 const reasons: Record<string, string> = {
   31: "an object was given to React as a child",
   62: "the style prop must be an object",
@@ -15,9 +16,10 @@ const reasons: Record<string, string> = {
   482: "a component is async, which only a server can render",
 };
 
-/** Puts the commonest of those errors into words. */
 export function explain(thrown: unknown): unknown {
   if (!(thrown instanceof Error)) return thrown;
   const [, code = "", link = ""] = /^Minified React error #(\d+); visit (\S+)/.exec(thrown.message) ?? [];
-  return reasons[code] ? { message: `${reasons[code]}: see ${link}`, stack: thrown.stack } : thrown;
+  // Testing Library appends the whole document to a failed query.
+  const [brief] = thrown.message.split(/\n\n(?:Ignored nodes:|Here are the accessible roles:)/);
+  return { message: reasons[code] ? `${reasons[code]}: see ${link}` : brief || thrown.name, stack: thrown.stack };
 }
