@@ -78,6 +78,32 @@ func TestModulesBehaveAsESModules(t *testing.T) {
 				"export const result = Promise.all([eager, lazy['./p/c.txt'](), import(`./p/${name}.ts`).then((m) => m.default)])",
 			"src/p/a.ts": `export default 1`, "src/p/b.ts": `export default 2`, "src/p/c.txt": "c\r\n",
 		}, `[{"./p/a.ts":1},"c\n",2]`},
+		"require.context": {files{
+			"src/index.ts": `const all = require.context("./p", true, /\.TS$/i); export const result = all.keys().map((key) => [key, all(key).default])`,
+			"src/p/a.ts":   `export default 1`, "src/p/deep/b.ts": `export default 2`, "src/p/c.txt": "",
+		}, `[["./a.ts",1],["./deep/b.ts",2]]`},
+		"JSON": {files{
+			"src/index.ts": `import a, { n } from "./a.json"; import b from "./b.json" with { type: "json" }; export const result = [a, n, b]`,
+			"src/a.json":   "\ufeff{\"n\": 1}", "src/b.json": `[2]`,
+		}, `[{"n":1},1,[2]]`},
+		"a namespace passed on, and used in a cycle": {files{
+			"src/index.ts": `import { Parts } from "./all"; export const result = Parts.twice()`,
+			"src/all.ts":   `import * as Parts from "./parts"; export { Parts }; export { default } from "./one"`,
+			"src/parts.ts": `"use client"; import one from "./all"; export const twice = () => one * 2`,
+			"src/one.ts":   `export default 1`,
+		}, `2`},
+		"a barrel that is both imported and required": {files{
+			"src/index.ts": `import { a } from "./all"; export const result = [a, require("./all").b]`,
+			"src/all.ts":   `export * from "./a"; export * from "./b"`,
+			"src/a.ts":     `export const a = 1`, "src/b.ts": `export const b = 2`,
+		}, `[1,2]`},
+		"a package that registers its parts in declarations": {files{
+			"src/index.ts":                  `import { list } from "lib"; export const result = list`,
+			"node_modules/lib/package.json": `{"name": "lib", "sideEffects": ["./part.js"]}`,
+			"node_modules/lib/index.js":     `export * from "./list.js"; export * from "./part.js"`,
+			"node_modules/lib/list.js":      `export const list = []`,
+			"node_modules/lib/part.js":      `import { list } from "./list.js"; export const id = list.push(1)`,
+		}, `[1]`},
 		"a package's conditions": {files{
 			"src/index.ts":                   `export { result } from "dual/part"`,
 			"node_modules/dual/package.json": `{"name": "dual", "exports": {"./*": {"node": "./node.js", "import": "./esm/*.js"}}}`,

@@ -13,7 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-type macroPatterns struct{ glob, quoted, option, assetURL, template, hole, computed *regexp.Regexp }
+type macroPatterns struct{ glob, quoted, option, assetURL, template, hole, computed, context *regexp.Regexp }
 
 var macros = sync.OnceValue(func() macroPatterns {
 	const quoted = `(?:"[^"\n]*"|'[^'\n]*'|` + "`[^`$]*`)"
@@ -24,12 +24,13 @@ var macros = sync.OnceValue(func() macroPatterns {
 		option:   regexp.MustCompile(`(\w+)["']?\s*:\s*\{?\s*["']?\??([\w&=-]+)`),
 		assetURL: regexp.MustCompile(`new URL\(\s*(` + quoted + `)\s*,\s*import\.meta\.url\s*,?\s*\)`),
 		template: regexp.MustCompile(`import\(` + comment + "`(\\.\\.?/[^`]*\\$\\{[^`]*)`\\s*\\)"),
+		context:  regexp.MustCompile(`require\.context\(\s*(` + quoted + `)\s*(?:,\s*(true|false)\s*(?:,\s*/((?:[^/\\\n]|\\.)+)/(i?)\s*)?)?,?\s*\)`),
 		hole:     regexp.MustCompile(`\$\{[^}]*\}`),
 		computed: regexp.MustCompile(`\b(?:import|require)\(` + comment + `(["']\.\.?/[^"']*["']\s*\+|` + "`\\.\\.?/[^`]*\\$\\{)"),
 	}
 })
 
-// expandMacros replaces what Vite resolves while it builds with plain imports. Lines keep their numbers.
+// expandMacros replaces what Vite and webpack resolve while they build with plain imports. Lines keep their numbers.
 func (m *module) expandMacros(text string) (string, error) {
 	var hoisted []string
 	var failure error
@@ -79,6 +80,13 @@ func (m *module) expandMacros(text string) (string, error) {
 		return fmt.Sprintf("new URL(__url%d,document.baseURI)", len(hoisted)-1)
 	})
 	if m.pkg == nil {
+		replace("require.context", func() *regexp.Regexp { return macros().context }, func(match []string) string {
+			made, err := m.requireContext(match[1][1:len(match[1])-1], match[2] != "false", "(?"+match[4]+":"+match[3]+")")
+			if err != nil {
+				failure = (*faultError)(m.problemWith(match[0], err))
+			}
+			return made
+		})
 		replace("import(", func() *regexp.Regexp { return macros().template }, func(match []string) string {
 			pattern, query, _ := strings.Cut(macros().hole.ReplaceAllString(match[1], "*"), "?")
 			files, _ := m.glob([]string{pattern}) // with none, the import fails when it is run
@@ -91,6 +99,29 @@ func (m *module) expandMacros(text string) (string, error) {
 		})
 	}
 	return text + strings.Join(hoisted, ""), failure
+}
+
+// requireContext writes webpack's function over those files of a folder that the filter matches.
+func (m *module) requireContext(dir string, deep bool, filter string) (string, error) {
+	wanted, err := regexp.Compile(filter)
+	if err != nil {
+		return "", fmt.Errorf("require.context: %w", err)
+	}
+	base, pattern := filepath.Join(m.dir, dir), "/*"
+	if !isRelative(dir) {
+		base = m.b.resolver.folder(m.dir, dir)
+	}
+	if deep {
+		pattern = "/**/*"
+	}
+	files, err := m.glob([]string{relative(m.dir, base, "./") + pattern})
+	var members []string
+	for _, spec := range slices.Sorted(maps.Values(files)) {
+		if key := relative(base, filepath.Join(m.dir, spec), "./"); wanted.MatchString(key) {
+			members = append(members, fmt.Sprintf("%s:()=>require(%s)", literal(key), literal(spec)))
+		}
+	}
+	return "__offprint.context({" + strings.Join(members, ",") + "})", err
 }
 
 // hideComputedImports keeps esbuild from searching the disk for a path that is put together when the code runs.

@@ -173,6 +173,8 @@ func (m *module) readFile() (err error) {
 	}
 	m.source.loader = loader
 	if loader == api.LoaderJSON {
+		// Given JSON on standard input, esbuild exports nothing.
+		m.source.loader, m.source.text = api.LoaderJS, "module.exports="+m.source.text
 		return nil
 	}
 	if m.pkg == nil {

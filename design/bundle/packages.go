@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // manifest is a package.json. Its fields are raw where packages disagree on the type.
@@ -20,6 +22,18 @@ type manifest struct {
 	Exports, Imports            targets
 	Dependencies                map[string]string
 	DevDependencies             map[string]string
+}
+
+// listsEffects reports whether the package names a file among its "sideEffects".
+func (m *manifest) listsEffects(file string) bool {
+	patterns, _ := m.SideEffects.([]any)
+	return slices.ContainsFunc(patterns, func(entry any) bool {
+		pattern, _ := entry.(string)
+		if !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+		return doublestar.MatchUnvalidated(path.Clean(pattern), relative(m.dir, file, ""))
+	})
 }
 
 // targets is a value of "exports" or "imports": a path, or choices in order.

@@ -107,6 +107,12 @@ export function createRegistry(base: string) {
       return files[key ?? ""]?.() ?? Promise.reject(new Error(`Cannot find module "${name}"`));
     },
 
+    /** Is the value of webpack's require.context. */
+    context(files: Record<string, () => unknown>) {
+      const get = (key: string) => (files[key] ?? (() => load(key)))();
+      return Object.assign(get, { keys: () => Object.keys(files), resolve: (key: string) => key });
+    },
+
     explain(args: ArrayLike<unknown>): string {
       let next = 1;
       const text = reactErrors[String(args[0])];
