@@ -1,3 +1,3 @@
 import "../src/tokens.css";
 
-export default { parameters: { layout: "centered" } };
+export default {};
