@@ -82,6 +82,14 @@ func TestModulesBehaveAsESModules(t *testing.T) {
 			"src/index.ts": `const all = require.context("./p", true, /\.TS$/i); export const result = all.keys().map((key) => [key, all(key).default])`,
 			"src/p/a.ts":   `export default 1`, "src/p/deep/b.ts": `export default 2`, "src/p/c.txt": "",
 		}, `[["./a.ts",1],["./deep/b.ts",2]]`},
+		"TypeScript's own syntax": {files{
+			"src/index.ts": `import old = require("./old"); import { Size, type T } from "./size"; import { U } from "./types"; export const result: T | U = [old, Size.Big]`,
+			"src/old.ts":   `export = 1`, "src/size.ts": `export const enum Size { Small, Big }; export type T = 1`, "src/types.d.ts": `export type U = 1`,
+		}, `[1,1]`},
+		"UMD, and a module with nothing in it": {files{
+			"src/index.ts": `import umd from "./umd.js"; import * as none from "./none"; export const result = [umd.n, none.x ?? 0]`,
+			"src/umd.js":   `(function (root) { root.n = 1 })(this) // no line end`, "src/none.ts": "",
+		}, `[1,0]`},
 		"JSON": {files{
 			"src/index.ts": `import a, { n } from "./a.json"; import b from "./b.json" with { type: "json" }; export const result = [a, n, b]`,
 			"src/a.json":   "\ufeff{\"n\": 1}", "src/b.json": `[2]`,

@@ -22,6 +22,8 @@ type module struct {
 	id, label string
 	// pkg is the installed package that it is part of, or nil.
 	pkg *manifest
+	// listed says that the package names it as having side effects.
+	listed bool
 
 	once, prefetch sync.Once
 	dir            string
@@ -50,6 +52,7 @@ func (b *builder) module(r ref) *module {
 		m.label = m.id
 		if b.disk.installed(r.path) {
 			m.pkg = cmp.Or(b.resolver.owner(m.dir), &manifest{dir: m.dir})
+			m.listed = m.pkg.listsEffects(r.path)
 			m.label = m.pkg.Name + filepath.ToSlash(strings.TrimPrefix(r.path, m.pkg.dir)) + query
 		}
 		return m

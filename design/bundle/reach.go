@@ -174,7 +174,7 @@ func (r *reach) passImports(m *module, used bool) {
 				r.fail(problem)
 			}
 		case to.problem != nil && !(bare && used): // it fails only the pages that use it
-		case to.script.Shape.Effects || to.pkg != nil && to.pkg.listsEffects(to.path) || bare && (used || !to.script.Shape.Known):
+		case to.script.Shape.Effects || to.listed || bare && (used || !to.script.Shape.Known):
 			r.useImport(m, i)
 		case !r.passed[to]:
 			r.passed[to] = true

@@ -116,11 +116,13 @@ func (s source) build(adjust func(*api.BuildOptions)) (api.BuildResult, map[stri
 	var mu sync.Mutex
 	options := api.BuildOptions{
 		// Without its extension, the name cannot switch on Node's rules for default imports.
-		Stdin:             &api.StdinOptions{Contents: s.text, Loader: s.loader, Sourcefile: strings.TrimSuffix(path.Base(s.name), path.Ext(s.name))},
-		Bundle:            true,
-		Format:            api.FormatCommonJS,
+		Stdin:  &api.StdinOptions{Contents: s.text, Loader: s.loader, Sourcefile: strings.TrimSuffix(path.Base(s.name), path.Ext(s.name))},
+		Bundle: true,
+		Format: api.FormatCommonJS,
+		// For a browser esbuild adds a constant, and so rebuilds its table of globals for every module.
+		Platform:          api.PlatformNeutral,
 		Target:            api.ES2022,
-		Supported:         map[string]bool{"dynamic-import": false},
+		Supported:         map[string]bool{"dynamic-import": false, "inline-script": true},
 		JSX:               api.JSXAutomatic,
 		TsconfigRaw:       `{"compilerOptions":` + s.options + `}`,
 		Define:            s.usedDefines(),

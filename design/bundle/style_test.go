@@ -143,3 +143,17 @@ func TestTokens(t *testing.T) {
 		t.Errorf("tokens = %v", out.Tokens)
 	}
 }
+
+func TestStylesFromPackagesAndAsValues(t *testing.T) {
+	r := newRepo(t, files{
+		"package.json": `{"name": "fixture", "devDependencies": {"@svgr/webpack": "8"}}`,
+		"src/index.ts": `import "./a.css"; export * as s from "./b.module.scss"; export { default as text } from "./c.css?inline";
+			export { ReactComponent as Icon } from "./i.svg"`,
+		"src/a.css": `@import "kit";`, "src/c.css": `u { top: 0 }`, "src/i.svg": `<svg/>`,
+		"src/b.module.scss":             `@use "~kit/vars"; .a { &-b { top: vars.$gap } } :export { gap: vars.$gap }`,
+		"node_modules/kit/package.json": `{"name": "kit", "main": "index.js", "style": "kit.css"}`,
+		"node_modules/kit/kit.css":      `i { top: 1px }`, "node_modules/kit/_vars.scss": `$gap: 2px;`,
+	})
+	r.expect(`[m.s.default.gap, m.s["a-b"].endsWith("a-b"), m.text.trim(), m.Icon({}).type]`, `["2px",true,"u{top:0}","svg"]`)
+	contains(t, r.css(), "i{top:1px}", "a-b{top:2px}")
+}
