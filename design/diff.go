@@ -22,9 +22,11 @@ type Evidence struct {
 	Before map[string]Rendering
 }
 
-// Foreign reports whether two screenshots differ in a way that may be only the machine's doing.
+// Foreign reports whether two screenshots differ in a way that may be only the machine's doing,
+// and that rendering the old one again would settle.
 func Foreign(old, now *Screenshot) bool {
-	return old != nil && now != nil && old.Environment != now.Environment && !samePixels(old, now)
+	return old != nil && now != nil && old.Environment != now.Environment && !samePixels(old, now) &&
+		(old.Origin == nil || old.Origin.Version != 0)
 }
 
 func samePixels(a, b *Screenshot) bool { return a.Pixels == b.Pixels || a.Digest == b.Digest }

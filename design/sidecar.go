@@ -74,7 +74,7 @@ func (s Screenshot) File() artifact.File {
 	return artifact.File{Path: s.Path, Size: s.Size, Type: artifact.TypeByName(s.Path), Digest: s.Digest}
 }
 
-// Origin says how to render a stored screenshot again.
+// Origin says how to render a stored screenshot again. The zero value says that this is lost.
 type Origin struct {
 	Version int     `json:"version"`
 	Live    string  `json:"live"`
@@ -177,6 +177,9 @@ func Salvage(version int, m *artifact.Manifest, catalog []byte) Baseline {
 			at := ScreenshotPath(shot.ID)
 			if images[at] != nil && shot.Image != nil {
 				images[at].Width, images[at].Height = shot.Image.Width, shot.Image.Height
+			} else if images[at] != nil {
+				// It is an earlier look. Rendering this version in its place would accept whatever came since.
+				images[at].Origin = &Origin{}
 			}
 			b.Shots = append(b.Shots, Record{
 				ID: shot.ID, Component: entry.Name, Name: shot.Name, Live: shot.Live, Status: shot.Status, Screenshot: images[at],
