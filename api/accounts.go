@@ -12,16 +12,16 @@ var (
 		Name: "server.info", Summary: "Describe the server", Access: Anyone,
 	})
 	WhoAmI = declare[None, Identity](Spec{
-		Name: "whoami", Summary: "Describe the caller",
+		Name: "whoami", Summary: "Describe the caller", Access: Guests,
 	})
 	CreateToken = declare[CreateTokenInput, NewToken](Spec{
-		Name: "tokens.create", Summary: "Create a bearer token", Write: true,
+		Name: "tokens.create", Summary: "Create a bearer token", Write: true, Manage: true,
 	})
 	CreateSignInLink = declare[SignInLinkInput, SignInLink](Spec{
 		Name: "signin.link", Summary: "Make a link that signs the caller in to the viewer, once", Write: true,
 	})
 	SignOut = declare[None, None](Spec{
-		Name: "signin.end", Summary: "Revoke the credential that makes this call", Write: true,
+		Name: "signin.end", Summary: "Revoke the credential that makes this call", Access: Guests, Write: true,
 	})
 	AddUser = declare[AddUserInput, AddedUser](Spec{
 		Name: "users.add", Summary: "Add a user and make their invitation link", Access: Admin, Write: true,
@@ -37,6 +37,7 @@ type Server struct {
 type Identity struct {
 	artifact.Actor
 	IsAdmin bool `json:"admin"`
+	IsGuest bool `json:"guest"`
 }
 
 // CreateTokenInput describes the token to make.

@@ -15,7 +15,7 @@ var (
 		Role: artifact.RoleOwner, Write: true, Destructive: true, Consent: "delete",
 	})
 	ListVersions = declare[ListVersionsInput, List[artifact.Version]](Spec{
-		Name: "versions.list", Summary: "List versions, the newest first", Role: artifact.RoleViewer,
+		Name: "versions.list", Summary: "List versions, the newest first", Role: artifact.RoleViewer, History: true,
 	})
 	GetVersion = declare[VersionInput, Snapshot](Spec{
 		Name: "versions.get", Summary: "Get a version with its manifest", Role: artifact.RoleViewer,
@@ -24,7 +24,7 @@ var (
 		Name: "versions.read", Summary: "Read files of a version, one after another", Role: artifact.RoleViewer,
 	})
 	DiffVersions = declare[DiffInput, Diff](Spec{
-		Name: "versions.diff", Summary: "Compare two versions", Role: artifact.RoleViewer,
+		Name: "versions.diff", Summary: "Compare two versions", Role: artifact.RoleViewer, History: true,
 	})
 	Rollback = declare[VersionInput, Published](Spec{
 		Name: "versions.rollback", Summary: "Publish an earlier version again, as a new one",
@@ -35,16 +35,12 @@ var (
 	})
 )
 
-// AudiencePrivate is the audience of an artifact that only its owner can open.
-const AudiencePrivate = "private"
-
 // Listed is an artifact as its caller sees it in a list.
 type Listed struct {
 	artifact.Artifact
-	Version  int           `json:"version"`
-	URL      string        `json:"url" doc:"The viewer; always the latest version."`
-	Audience string        `json:"audience"`
-	Role     artifact.Role `json:"role" doc:"The caller's."`
+	Version int           `json:"version"`
+	URL     string        `json:"url" doc:"The viewer; always the latest version."`
+	Role    artifact.Role `json:"role" doc:"The caller's."`
 }
 
 // Artifact is an artifact at one version, as its caller sees it.

@@ -10,16 +10,16 @@ import (
 // The operations on design projects, beyond those of every artifact.
 var (
 	ListSyncs = declare[ListVersionsInput, List[Sync]](Spec{
-		Name: "design.syncs", Summary: "List the syncs that made or confirmed the head, the newest first", Role: artifact.RoleViewer,
+		Name: "design.syncs", Summary: "List the syncs that made or confirmed the head, the newest first", Role: artifact.RoleViewer, History: true,
 	})
 	ListProposals = declare[ListVersionsInput, List[Proposal]](Spec{
-		Name: "proposals.list", Summary: "List proposals, the newest first", Role: artifact.RoleViewer,
+		Name: "proposals.list", Summary: "List proposals, the newest first", Role: artifact.RoleViewer, History: true,
 	})
 	GetReview = declare[ProposalInput, Review](Spec{
-		Name: "design.review", Summary: "Get a proposal's changes with their grades", Role: artifact.RoleViewer,
+		Name: "design.review", Summary: "Get a proposal's changes with their grades", Role: artifact.RoleViewer, History: true,
 	})
 	FindGrades = declare[FindGradesInput, Grades](Spec{
-		Name: "grades.find", Summary: "Find the latest grade of each change", Role: artifact.RoleViewer,
+		Name: "grades.find", Summary: "Find the latest grade of each change", Role: artifact.RoleViewer, History: true,
 	})
 	SetGrades = declare[SetGradesInput, Grades](Spec{
 		Name: "grades.set", Summary: "Accept or reject changes", Role: artifact.RoleEditor, Write: true, Consent: "grade",

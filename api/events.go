@@ -17,18 +17,30 @@ const (
 	EventVersion   EventType = "version"
 	EventProposal  EventType = "proposal"
 	EventGrade     EventType = "grade"
+	// EventComment is any change to a thread.
+	EventComment  EventType = "comment"
+	EventDocument EventType = "document"
+	EventDecision EventType = "decision"
+	EventAsset    EventType = "asset"
+	// EventShare is any change to who can open the artifact.
+	EventShare EventType = "share"
 	// EventDeleted is an artifact's last event.
 	EventDeleted EventType = "deleted"
 )
 
 // Event names what changed in an artifact, and carries no content.
 type Event struct {
-	Type     EventType `json:"type"`
-	Seq      int64     `json:"seq" doc:"Counts from 1 in each artifact, with no gaps."`
-	Artifact string    `json:"artifact"`
-	Version  int       `json:"version,omitempty"`
-	Proposal int       `json:"proposal,omitempty"`
-	Time     time.Time `json:"time,omitzero"`
+	Type       EventType `json:"type"`
+	Seq        int64     `json:"seq" doc:"Counts from 1 in each artifact, with no gaps."`
+	Artifact   string    `json:"artifact"`
+	Version    int       `json:"version,omitempty"`
+	Proposal   int       `json:"proposal,omitempty"`
+	Thread     string    `json:"thread,omitempty"`
+	Collection string    `json:"collection,omitempty"`
+	Document   string    `json:"document,omitempty"`
+	Decision   string    `json:"decision,omitempty"`
+	Asset      string    `json:"asset,omitempty"`
+	Time       time.Time `json:"time,omitzero"`
 }
 
 // ListEventsInput selects the events after a sequence number.

@@ -13,7 +13,7 @@ import (
 )
 
 // Level grows whenever a client could need something that an older server lacks.
-const Level = 2
+const Level = 3
 
 // Prefix is the path that the operations are served under.
 const Prefix = "/api/v1/"
@@ -22,13 +22,21 @@ const Prefix = "/api/v1/"
 // line of JSON, then the raw bytes.
 const UploadType = "application/vnd.offprint.upload"
 
+// AgentHeader, with any value, says that an agent makes the call on its person's behalf.
+const AgentHeader = "Offprint-Agent"
+
 // Access is who may call an operation, before any artifact is considered.
 type Access int
 
 // The levels of access.
 const (
+	// SignedIn is any user. With a Role it is whoever has that role: a guest too, and for a read, anyone.
 	SignedIn Access = iota
 	Anyone
+	// Guests is any user or guest.
+	Guests
+	// Browser is a person signed in to the viewer: no token, and no agent.
+	Browser
 	Admin
 )
 
@@ -38,11 +46,26 @@ type Spec struct {
 	Summary string
 	Access  Access
 	// Role is needed on the artifact that the input's Target names.
-	Role        artifact.Role
-	Write       bool
+	Role artifact.Role
+	// History says that it shows earlier versions, which takes an editor unless the owner has opened them.
+	History bool
+	Write   bool
+	// Manage says that it concerns accounts, credentials or who can open an artifact.
+	Manage      bool
 	Destructive bool
 	// Consent is the kind of action that an agent must ask its person about first.
 	Consent string
+}
+
+// Scope is what a credential needs to call the operation.
+func (s Spec) Scope() artifact.Scope {
+	switch {
+	case s.Manage || s.Access == Admin:
+		return artifact.ScopeFull
+	case s.Write:
+		return artifact.ScopeWrite
+	}
+	return artifact.ScopeRead
 }
 
 // Op is an operation that takes In and gives Out.

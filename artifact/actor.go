@@ -14,7 +14,34 @@ type Actor struct {
 	// Credential identifies the token or browser sign-in behind the call. It is not a secret.
 	Credential string `json:"credential,omitempty"`
 	Agent      bool   `json:"agent,omitempty" doc:"An agent acted on the user's behalf."`
-	Admin      bool   `json:"-"`
+	// The rest says what the actor may do now, and is not recorded with what they did.
+	Admin bool `json:"-"`
+	// Guest is an outsider who came by a secret link.
+	Guest bool `json:"-"`
+	// Browser says that the credential is a sign-in to the viewer, not a token.
+	Browser bool  `json:"-"`
+	Scope   Scope `json:"-"`
+}
+
+// Record is the actor as it is stored beside what they did.
+func (a Actor) Record() Actor { return Actor{User: a.User, Credential: a.Credential, Agent: a.Agent} }
+
+// Scope bounds what a credential can do, whatever its user may.
+type Scope string
+
+// Scopes, each of which includes those before it.
+const (
+	ScopeRead Scope = "read"
+	// ScopeWrite changes artifacts, but not who can open them, nor any account.
+	ScopeWrite Scope = "write"
+	ScopeFull  Scope = "full"
+)
+
+var scopes = []Scope{ScopeRead, ScopeWrite, ScopeFull}
+
+// Includes reports whether s allows all that other does.
+func (s Scope) Includes(other Scope) bool {
+	return slices.Index(scopes, s) >= slices.Index(scopes, other)
 }
 
 // SignedIn reports whether the actor is a known user.
@@ -45,3 +72,23 @@ var roles = []Role{RoleViewer, RoleCommenter, RoleEditor, RoleOwner}
 func (r Role) Includes(other Role) bool {
 	return slices.Index(roles, r) >= slices.Index(roles, other)
 }
+
+// Or returns the higher of two roles.
+func (r Role) Or(other Role) Role {
+	if r.Includes(other) {
+		return r
+	}
+	return other
+}
+
+// Audience is the widest circle that can open an artifact.
+type Audience string
+
+// Audiences, from the narrowest to the widest.
+const (
+	AudiencePrivate  Audience = "private"
+	AudiencePeople   Audience = "people"
+	AudienceEveryone Audience = "everyone"
+	AudienceLink     Audience = "link"
+	AudiencePublic   Audience = "public"
+)

@@ -23,15 +23,19 @@ const (
 
 // Artifact is a named line of versions.
 type Artifact struct {
-	ID      string    `json:"id"`
-	Kind    Kind      `json:"kind"`
-	Name    string    `json:"name,omitempty" doc:"The owner's own name for it, unique among their artifacts."`
-	Title   string    `json:"title"`
-	Owner   User      `json:"owner"`
-	Head    int       `json:"head" doc:"The latest version's number."`
-	Seq     int64     `json:"seq" doc:"The latest event's sequence number."`
-	Created time.Time `json:"created_at"`
-	Updated time.Time `json:"updated_at"`
+	ID       string   `json:"id"`
+	Kind     Kind     `json:"kind"`
+	Name     string   `json:"name,omitempty" doc:"The owner's own name for it, unique among their artifacts."`
+	Title    string   `json:"title"`
+	Owner    User     `json:"owner"`
+	Audience Audience `json:"audience" enum:"private,people,everyone,link,public"`
+	// Everyone is the role of every signed-in user, if any.
+	Everyone    Role      `json:"-"`
+	OpenHistory bool      `json:"open_history" doc:"Viewers and commenters can see earlier versions too."`
+	Head        int       `json:"head" doc:"The latest version's number."`
+	Seq         int64     `json:"seq" doc:"The latest event's sequence number."`
+	Created     time.Time `json:"created_at"`
+	Updated     time.Time `json:"updated_at"`
 }
 
 // Version describes one immutable manifest in an artifact's history.

@@ -25,6 +25,7 @@ const (
 	CodeForbidden    Code = "not_allowed"
 	CodeInvalid      Code = "invalid"
 	CodeLimit        Code = "limit"
+	CodeTooFast      Code = "too_fast"
 	CodeUnsafePath   Code = "unsafe_path"
 	CodeFileChanged  Code = "file_changed"
 	CodeNotOK        Code = "not_ok"
@@ -45,6 +46,7 @@ var outcomes = map[Code]struct{ status, exit int }{
 	CodeForbidden:    {http.StatusForbidden, 4},
 	CodeInvalid:      {http.StatusBadRequest, 5},
 	CodeLimit:        {http.StatusRequestEntityTooLarge, 5},
+	CodeTooFast:      {http.StatusTooManyRequests, 5},
 	CodeUnsafePath:   {http.StatusBadRequest, 5},
 	CodeFileChanged:  {http.StatusBadRequest, 5},
 	CodeNotOK:        {http.StatusUnprocessableEntity, 6},

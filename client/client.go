@@ -19,6 +19,9 @@ import (
 
 // Client calls one server with one credential.
 type Client struct {
+	// Agent marks every call as an agent's, on behalf of the token's user.
+	Agent bool
+
 	url   string
 	token string
 	http  *http.Client
@@ -50,6 +53,9 @@ func (c *Client) Header() http.Header {
 	h := http.Header{}
 	if c.token != "" {
 		h.Set("Authorization", "Bearer "+c.token)
+	}
+	if c.Agent {
+		h.Set(api.AgentHeader, "1")
 	}
 	return h
 }

@@ -46,11 +46,6 @@ func TestEveryOperationOnAnArtifactIsClosedToOthers(t *testing.T) {
 	id := s.Publish(t, "", "a.md", page("secret")).ID
 	_, stranger := s.User(t, "stranger")
 	for _, op := range api.Table() {
-		if op.Access != api.Anyone {
-			if status, body := post(t, s.URL+api.Prefix+op.Name, "{}", nil); status != http.StatusUnauthorized {
-				t.Errorf("%s, signed out: %d %s", op.Name, status, body)
-			}
-		}
 		if op.Role == "" {
 			continue
 		}

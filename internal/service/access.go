@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
@@ -12,11 +13,21 @@ import (
 // Admit refuses an actor who may not call the operation on any artifact.
 // Transports call it before reading a body.
 func Admit(spec api.Spec, actor artifact.Actor) error {
+	forbid := func(why string) *artifact.Error { return artifact.Errorf(artifact.CodeForbidden, "%s", why) }
 	switch {
-	case spec.Access != api.Anyone && !actor.SignedIn():
+	case spec.Access == api.Anyone || spec.Role != "" && !spec.Write:
+		return nil // a public artifact needs no sign-in
+	case !actor.SignedIn():
 		return errSignedOut()
+	case actor.Guest && spec.Role == "" && spec.Access != api.Guests:
+		return forbid("a guest may act only on what was shared with them")
 	case spec.Access == api.Admin && !actor.Admin:
-		return artifact.Errorf(artifact.CodeForbidden, "only an administrator may do this")
+		return forbid("only an administrator may do this")
+	case spec.Access == api.Browser && (!actor.Browser || actor.Agent):
+		return forbid("only a person can do this, in the viewer")
+	case !actor.Scope.Includes(spec.Scope()):
+		return artifact.Errorf(artifact.CodeForbidden, "this takes a token with the scope %s, and this one has %s", spec.Scope(), actor.Scope).
+			WithHint("Make one with `publisher token create --scope %s`.", spec.Scope())
 	}
 	return nil
 }
@@ -24,55 +35,94 @@ func Admit(spec api.Spec, actor artifact.Actor) error {
 // admit is the one check that every operation passes.
 func (c *Core) admit(ctx context.Context, spec api.Spec, actor artifact.Actor, in any) (call Call, err error) {
 	call.Actor = actor
-	if err := Admit(spec, actor); err != nil || spec.Role == "" {
+	if err := Admit(spec, actor); err != nil {
+		return call, err
+	}
+	if err := c.pace(spec, actor); err != nil || spec.Role == "" {
 		return call, err
 	}
 	var id string
 	if target, ok := in.(interface{ ArtifactID() string }); ok {
 		id = target.ArtifactID()
 	}
-	call.Artifact, call.Role, err = c.Authorize(ctx, actor, id, spec.Role)
+	if call.Artifact, call.Role, err = c.Authorize(ctx, actor, id, spec.Role); err == nil && spec.History {
+		err = CheckHistory(call.Artifact, call.Role)
+	}
 	return call, err
 }
 
 // Authorize returns the artifact and the actor's role on it, if that includes need.
 // To someone with no role, an artifact looks like one that does not exist.
-func (c *Core) Authorize(ctx context.Context, actor artifact.Actor, id string, need artifact.Role) (artifact.Artifact, artifact.Role, error) {
-	if !actor.SignedIn() {
-		return artifact.Artifact{}, "", errSignedOut()
+func (c *Core) Authorize(ctx context.Context, actor artifact.Actor, id string, need artifact.Role) (a artifact.Artifact, role artifact.Role, err error) {
+	if artifact.IsID(id) {
+		if a, err = c.Store.Artifact(ctx, id); err == nil {
+			role, err = c.RoleOf(ctx, actor, a)
+		}
 	}
-	if !artifact.IsID(id) {
-		return artifact.Artifact{}, "", NotFound(id)
-	}
-	a, err := c.Store.Artifact(ctx, id)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return artifact.Artifact{}, "", err
-	}
-	role := RoleOf(actor, a)
 	switch {
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+	case role.Includes(need) && role != "":
+		return a, role, nil
+	case !actor.SignedIn():
+		err = errSignedOut()
 	case role == "":
-		return artifact.Artifact{}, "", NotFound(id)
-	case !role.Includes(need):
-		return artifact.Artifact{}, "", artifact.Errorf(artifact.CodeForbidden, "this takes the role %s, and yours is %s", need, role)
+		err = NotFound(id)
+	default:
+		err = artifact.Errorf(artifact.CodeForbidden, "this takes the role %s, and yours is %s", need, role).
+			WithHint("Ask %s, who owns it.", a.Owner.Name)
 	}
-	return a, role, nil
+	return artifact.Artifact{}, "", err
 }
 
-// RoleOf is the actor's role on an artifact.
-func RoleOf(actor artifact.Actor, a artifact.Artifact) artifact.Role {
-	if actor.SignedIn() && actor.User.ID == a.Owner.ID {
-		return artifact.RoleOwner
+// RoleOf is the highest role that the actor has on an artifact by any route.
+func (c *Core) RoleOf(ctx context.Context, actor artifact.Actor, a artifact.Artifact) (role artifact.Role, err error) {
+	if a.Audience == artifact.AudiencePublic {
+		role = artifact.RoleViewer
 	}
-	return ""
+	switch {
+	case !actor.SignedIn():
+		return role, nil
+	case actor.User.ID == a.Owner.ID:
+		return artifact.RoleOwner, nil
+	case !actor.Guest:
+		role = role.Or(a.Everyone)
+	}
+	grants, err := c.Store.Grants(ctx, a.ID, actor.User.ID)
+	for _, g := range grants {
+		if g.Expires.IsZero() || time.Now().Before(g.Expires) {
+			role = role.Or(g.Role)
+		}
+	}
+	return role, err
+}
+
+// CheckHistory refuses a role that may see only the latest version.
+func CheckHistory(a artifact.Artifact, role artifact.Role) error {
+	if a.OpenHistory || role.Includes(artifact.RoleEditor) {
+		return nil
+	}
+	return artifact.Errorf(artifact.CodeForbidden, "only editors can see the other versions of %q", a.Title).
+		WithHint("Open the latest, or ask %s to open its history.", a.Owner.Name)
+}
+
+// Version returns a version that the role may see: for 0 the latest, and below 0 a proposal.
+func (c *Core) Version(ctx context.Context, a artifact.Artifact, role artifact.Role, number int) (*store.Snapshot, error) {
+	if number == 0 || number == a.Head {
+		return c.Store.Version(ctx, a.ID, a.Head)
+	}
+	if err := CheckHistory(a, role); err != nil {
+		return nil, err
+	}
+	return c.Store.Version(ctx, a.ID, number)
 }
 
 // NotFound is the answer about an artifact that is missing, deleted or hidden.
 func NotFound(id string) error {
 	return artifact.Errorf(artifact.CodeNotFound, "there is no artifact %.40q that you can open", id).
-		WithHint("It may have been deleted, or belong to someone else. `publisher list` shows yours.")
+		WithHint("It may have been deleted, or not be shared with you. `publisher list` shows what you can open.")
 }
 
 func errSignedOut() error {
 	return artifact.Errorf(artifact.CodeUnauthorized, "you are not signed in").
-		WithHint("Set OFFPRINT_TOKEN to a token from `publisher token create`.")
+		WithHint("Run `publisher login URL`, or set OFFPRINT_TOKEN.")
 }

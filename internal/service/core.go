@@ -23,6 +23,8 @@ type Core struct {
 	secret   []byte
 	handlers map[string]*Handler
 	schemas  *Schemas
+
+	browserPace, tokenPace *Limiter
 }
 
 // New returns a core with no operations yet.
@@ -34,6 +36,8 @@ func New(ctx context.Context, s *store.Store, blobs *packs.Packs, addresses *sit
 	return &Core{
 		Store: s, Blobs: blobs, Site: addresses, Log: log,
 		secret: []byte(secret), handlers: map[string]*Handler{}, schemas: newSchemas(),
+		browserPace: NewLimiter("writes from one browser", browserWrites, burstSeconds*browserWrites),
+		tokenPace:   NewLimiter("writes with one token", tokenWrites, burstSeconds*tokenWrites),
 	}, nil
 }
 

@@ -86,13 +86,15 @@ func (c *Core) SignIn(ctx context.Context, code string) (secret string, expires 
 	if deadline, _ := strconv.ParseInt(parts[3], 36, 64); time.Now().Unix() > deadline {
 		return "", expires, refused
 	}
-	if _, err := c.Credential(ctx, issuer); artifact.Is(err, artifact.CodeUnauthorized) {
+	// The sign-in can do no more than the credential that made the link.
+	maker, err := c.Credential(ctx, issuer)
+	if artifact.Is(err, artifact.CodeUnauthorized) {
 		return "", expires, refused
 	} else if err != nil {
 		return "", expires, err
 	}
 	secret, expires = NewSecret(), time.Now().Add(signInLifetime)
-	actor := artifact.Actor{User: artifact.User{ID: user}, Credential: id}
+	actor := artifact.Actor{User: artifact.User{ID: user}, Credential: id, Agent: maker.Agent, Scope: maker.Scope}
 	err = c.Store.AddCredential(ctx, store.Credential{Actor: actor, Kind: store.KindSignIn, Expires: expires}, secret)
 	if errors.Is(err, store.ErrExists) {
 		err = refused

@@ -15,12 +15,14 @@ import (
 )
 
 const selectArtifacts = `
-	SELECT a.id, a.kind, a.name, a.title, u.id, u.name, a.head, a.seq, a.created_at, a.updated_at
+	SELECT a.id, a.kind, a.name, a.title, u.id, u.name, a.audience, a.everyone_role, a.open_history,
+		a.head, a.seq, a.created_at, a.updated_at
 	FROM artifacts a JOIN users u ON u.id = a.owner_id
 	WHERE a.deleted_at IS NULL`
 
 func scanArtifact(rows *sql.Rows) (a artifact.Artifact, err error) {
-	err = rows.Scan(&a.ID, &a.Kind, &a.Name, &a.Title, &a.Owner.ID, &a.Owner.Name, &a.Head, &a.Seq,
+	err = rows.Scan(&a.ID, &a.Kind, &a.Name, &a.Title, &a.Owner.ID, &a.Owner.Name, &a.Audience, &a.Everyone, &a.OpenHistory,
+		&a.Head, &a.Seq,
 		timeColumn{&a.Created}, timeColumn{&a.Updated})
 	return a, err
 }

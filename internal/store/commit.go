@@ -41,8 +41,7 @@ type Commit struct {
 // version is the record of the commit, less its number and time.
 func (c Commit) version() artifact.Version {
 	m := c.Content.Manifest
-	c.Actor.Admin = false // not part of the record
-	return artifact.Version{Digest: c.Content.Digest, Title: m.Title, Files: len(m.Files), Size: m.Size(), Note: c.Note, Actor: c.Actor}
+	return artifact.Version{Digest: c.Content.Digest, Title: m.Title, Files: len(m.Files), Size: m.Size(), Note: c.Note, Actor: c.Actor.Record()}
 }
 
 // Commit moves an artifact's head on by one version, or gives ErrMoved. It returns both as they now are.
@@ -54,7 +53,7 @@ func (s *Store) Commit(ctx context.Context, c Commit) (artifact.Artifact, *Snaps
 	err := s.write(ctx, func(ctx context.Context, tx *tx) error {
 		v.Created = now()
 		if a.Updated = v.Created; a.Head == 1 {
-			a.Created = v.Created
+			a.Created, a.Audience = v.Created, artifact.AudiencePrivate
 		}
 		if err := moveHead(ctx, tx, a); err != nil {
 			return err
@@ -99,6 +98,9 @@ func moveHead(ctx context.Context, tx *tx, a artifact.Artifact) (err error) {
 	}
 	if err == nil && changed == 0 {
 		return ErrMoved
+	}
+	if err == nil && a.Head > 1 {
+		_, err = exec(ctx, tx, `UPDATE grants SET updated_at = $2 WHERE artifact_id = $1`, a.ID, micros(a.Updated))
 	}
 	return err
 }

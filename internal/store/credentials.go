@@ -37,13 +37,14 @@ type credentialKey struct {
 }
 
 const selectCredentials = `
-	SELECT c.id, u.id, u.name, u.admin, c.agent, c.kind, c.label, c.expires_at
+	SELECT c.id, u.id, u.name, u.admin, u.kind = 'guest', c.agent, c.scope, c.kind, c.label, c.expires_at
 	FROM credentials c JOIN users u ON u.id = c.user_id
-	WHERE c.revoked_at IS NULL`
+	WHERE c.revoked_at IS NULL AND u.disabled_at IS NULL`
 
 func scanCredential(rows *sql.Rows) (c Credential, err error) {
 	a := &c.Actor
-	err = rows.Scan(&a.Credential, &a.User.ID, &a.User.Name, &a.Admin, &a.Agent, &c.Kind, &c.Label, timeColumn{&c.Expires})
+	err = rows.Scan(&a.Credential, &a.User.ID, &a.User.Name, &a.Admin, &a.Guest, &a.Agent, &a.Scope, &c.Kind, &c.Label, timeColumn{&c.Expires})
+	a.Browser = c.Kind == KindSignIn
 	return c, err
 }
 
@@ -68,26 +69,25 @@ func hashSecret(secret string) artifact.Digest { return artifact.Sum([]byte(secr
 
 // AddCredential stores a credential under the hash of its secret, or gives ErrExists.
 func (s *Store) AddCredential(ctx context.Context, c Credential, secret string) error {
+	return s.write(ctx, func(ctx context.Context, tx *tx) error { return addCredential(ctx, tx, c, secret) })
+}
+
+func addCredential(ctx context.Context, tx *tx, c Credential, secret string) error {
 	hash := hashSecret(secret)
-	return s.write(ctx, func(ctx context.Context, tx *tx) error {
-		added, err := exec(ctx, tx, `
-			INSERT INTO credentials (id, user_id, kind, hash, label, agent, created_at, expires_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-			c.Actor.Credential, c.Actor.User.ID, string(c.Kind), hash[:], c.Label, c.Actor.Agent, micros(now()), micros(c.Expires))
-		if err == nil && added == 0 {
-			return ErrExists
-		}
-		return err
-	})
+	added, err := exec(ctx, tx, `
+			INSERT INTO credentials (id, user_id, kind, hash, label, agent, scope, created_at, expires_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+		c.Actor.Credential, c.Actor.User.ID, string(c.Kind), hash[:], c.Label, c.Actor.Agent, string(c.Actor.Scope), micros(now()), micros(c.Expires))
+	if err == nil && added == 0 {
+		return ErrExists
+	}
+	return err
 }
 
 // RevokeCredential ends a credential at once.
 func (s *Store) RevokeCredential(ctx context.Context, id string) error {
 	return s.write(ctx, func(ctx context.Context, tx *tx) error {
-		tx.afterCommit(func() {
-			s.credentials.Clear()
-			s.Hooks.AccessLost()
-		})
+		s.accessChanged(tx)
 		_, err := exec(ctx, tx, `UPDATE credentials SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL`, id, micros(now()))
 		return err
 	})

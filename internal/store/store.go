@@ -42,6 +42,7 @@ type Store struct {
 
 	artifacts   *cache.Cache[string, artifact.Artifact]
 	snapshots   *cache.Cache[versionKey, *Snapshot]
+	grants      *cache.Cache[grantKey, []Grant]
 	credentials *cache.Cache[credentialKey, Credential]
 }
 
@@ -72,6 +73,7 @@ func open(ctx context.Context, driver, dsn string, connections int) (*Store, err
 		reader:      &statements{on: db},
 		artifacts:   cache.New[string, artifact.Artifact](10_000, nil),
 		snapshots:   cache.New[versionKey](16*artifact.MiB, (*Snapshot).weight),
+		grants:      cache.New[grantKey, []Grant](50_000, nil),
 		credentials: cache.New[credentialKey, Credential](20_000, nil),
 	}
 	sqlite := driver == "sqlite"

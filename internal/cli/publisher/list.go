@@ -51,7 +51,7 @@ func runList(ctx context.Context, app *cli.App, in api.ListArtifactsInput) error
 	}
 	table := &term.Table{Header: []string{"ID", "TITLE", "NAME", "VERSION", "AUDIENCE", "UPDATED"}, Flexible: "TITLE"}
 	return cli.PrintList(app, list, table, func(a api.Listed) []string {
-		row := []string{a.ID, a.Title, a.Name, strconv.Itoa(a.Version), a.Audience, app.Out.Time(a.Updated)}
+		row := []string{a.ID, a.Title, a.Name, strconv.Itoa(a.Version), string(a.Audience), app.Out.Time(a.Updated)}
 		if !app.Out.IsTerminal { // too wide for a table
 			row = append(row, a.URL)
 		}

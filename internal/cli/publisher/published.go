@@ -47,11 +47,11 @@ func printPublished(app *cli.App, r *publish.Result, m *artifact.Manifest, dryRu
 	})
 }
 
-func describeAudience(audience string) string {
-	if audience == api.AudiencePrivate {
-		return audience + " (only its owner)"
+func describeAudience(audience artifact.Audience) string {
+	if audience == artifact.AudiencePrivate {
+		return string(audience) + " (only its owner)"
 	}
-	return audience
+	return string(audience)
 }
 
 func pathsWith(changes []artifact.Change, status artifact.Status) (paths []string) {

@@ -66,11 +66,11 @@ func (h *Handler) Frame(ctx context.Context, actor artifact.Actor, id string, ve
 
 // snapshot returns a version that actor may view.
 func (h *Handler) snapshot(ctx context.Context, actor artifact.Actor, id string, version int) (*store.Snapshot, error) {
-	a, _, err := h.core.Authorize(ctx, actor, id, artifact.RoleViewer)
+	a, role, err := h.core.Authorize(ctx, actor, id, artifact.RoleViewer)
 	if err != nil {
 		return nil, err
 	}
-	return h.core.Store.Version(ctx, id, cmp.Or(version, a.Head))
+	return h.core.Version(ctx, a, role, version)
 }
 
 // enter exchanges a grant for the origin's cookie. It redirects, so that the
@@ -112,6 +112,9 @@ func (x *exchange) redeem(p purpose, token string) (artifact.Actor, error) {
 	if !ok {
 		return artifact.Actor{}, artifact.Errorf(artifact.CodeUnauthorized, "this page's access has expired").
 			WithHint("Reload the viewer.")
+	}
+	if credential == "" {
+		return artifact.Actor{}, nil // a visitor to a public artifact
 	}
 	return x.core.Credential(x.r.Context(), credential)
 }

@@ -24,7 +24,7 @@ func Register(c *service.Core) {
 		return api.Server{Level: api.Level}, nil
 	})
 	service.Handle(c, api.WhoAmI, func(_ context.Context, call service.Call, _ api.None) (api.Identity, error) {
-		return api.Identity{Actor: call.Actor, IsAdmin: call.Actor.Admin}, nil
+		return api.Identity{Actor: call.Actor, IsAdmin: call.Actor.Admin, IsGuest: call.Actor.Guest}, nil
 	})
 	service.Handle(c, api.SignOut, func(ctx context.Context, call service.Call, _ api.None) (api.None, error) {
 		return api.None{}, c.Store.RevokeCredential(ctx, call.Actor.Credential)
@@ -48,7 +48,7 @@ func EnsureOwner(ctx context.Context, c *service.Core, name, token string) error
 	if err != nil || token == "" {
 		return err
 	}
-	actor := artifact.Actor{User: owner, Credential: artifact.NewID()}
+	actor := artifact.Actor{User: owner, Credential: artifact.NewID(), Scope: artifact.ScopeFull}
 	if err = c.Store.AddCredential(ctx, store.Credential{Actor: actor, Kind: store.KindToken, Label: "local owner"}, token); errors.Is(err, store.ErrExists) {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (h handlers) createToken(ctx context.Context, call service.Call, in api.Cre
 		user = named
 	}
 	token := api.NewToken{ID: artifact.NewID(), Token: service.NewSecret(), User: user}
-	actor := artifact.Actor{User: user, Credential: token.ID, Agent: call.Actor.Agent}
+	actor := artifact.Actor{User: user, Credential: token.ID, Agent: call.Actor.Agent, Scope: artifact.ScopeFull}
 	return token, h.Store.AddCredential(ctx, store.Credential{Actor: actor, Kind: store.KindToken, Label: artifact.CleanTitle(in.Label)}, token.Token)
 }
 

@@ -2,7 +2,6 @@
 package artifacts
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -30,13 +29,13 @@ func Register(c *service.Core) {
 	service.Handle(c, api.ListEvents, h.listEvents)
 }
 
-func (h handlers) listed(actor artifact.Actor, a artifact.Artifact) api.Listed {
-	return api.Listed{Artifact: a, Version: a.Head, URL: h.Site.ArtifactURL(a.ID), Audience: api.AudiencePrivate, Role: service.RoleOf(actor, a)}
+func (h handlers) listed(role artifact.Role, a artifact.Artifact) api.Listed {
+	return api.Listed{Artifact: a, Version: a.Head, URL: h.Site.ArtifactURL(a.ID), Role: role}
 }
 
 // describe gives the content URL of the latest version.
-func (h handlers) describe(actor artifact.Actor, a artifact.Artifact, v *store.Snapshot) api.Artifact {
-	listed := h.listed(actor, a)
+func (h handlers) describe(role artifact.Role, a artifact.Artifact, v *store.Snapshot) api.Artifact {
+	listed := h.listed(role, a)
 	if listed.Title = v.Title; v.Number > 0 {
 		listed.Version = v.Number
 	}
@@ -49,7 +48,7 @@ func (h handlers) describe(actor artifact.Actor, a artifact.Artifact, v *store.S
 
 // version returns the numbered version of the call's artifact, or for 0 its latest.
 func (h handlers) version(ctx context.Context, call service.Call, number int) (*store.Snapshot, error) {
-	return h.Store.Version(ctx, call.Artifact.ID, cmp.Or(number, call.Artifact.Head))
+	return h.Version(ctx, call.Artifact, call.Role, number)
 }
 
 func (h handlers) get(ctx context.Context, call service.Call, in api.VersionInput) (api.Artifact, error) {
@@ -57,7 +56,7 @@ func (h handlers) get(ctx context.Context, call service.Call, in api.VersionInpu
 	if err != nil {
 		return api.Artifact{}, err
 	}
-	out := h.describe(call.Actor, call.Artifact, v)
+	out := h.describe(call.Role, call.Artifact, v)
 	out.ContentURL = h.Site.ContentURL(out.ID, in.Number())
 	return out, nil
 }
@@ -68,7 +67,11 @@ func (h handlers) list(ctx context.Context, call service.Call, in api.ListArtifa
 		found, err := h.find(ctx, call.Actor, in, after, limit)
 		items := make([]api.Listed, len(found))
 		for i, a := range found {
-			items[i] = h.listed(call.Actor, a)
+			role, err := h.RoleOf(ctx, call.Actor, a)
+			if err != nil {
+				return nil, err
+			}
+			items[i] = h.listed(role, a)
 		}
 		return items, err
 	})

@@ -45,7 +45,7 @@ func (h handlers) propose(ctx context.Context, t target, c store.Commit) (api.Pu
 	if err != nil {
 		return api.Published{}, err
 	}
-	out := h.published(c.Actor, t, api.Proposed, t.artifact, v)
+	out := h.published(t, api.Proposed, t.artifact, v)
 	out.Proposal = -v.Number
 	out.ReviewURL, out.ContentURL = h.Site.ReviewURL(out.ID, out.Proposal), h.Site.ContentURL(out.ID, v.Number)
 	return out, nil
@@ -57,7 +57,7 @@ func (p *publication) checkPin(ctx context.Context, t target) error {
 	if pin == (artifact.Pin{}) || t.head != nil && t.head.Manifest.Design == pin {
 		return nil
 	}
-	project, _, err := p.Authorize(ctx, p.actor, pin.Artifact, artifact.RoleViewer)
+	project, role, err := p.Authorize(ctx, p.actor, pin.Artifact, artifact.RoleViewer)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (p *publication) checkPin(ctx context.Context, t target) error {
 		return artifact.Errorf(artifact.CodeInvalid, "%q is not a version of a design project", project.Title).
 			WithHint("Give --design the URL that `designsync sync` printed.")
 	}
-	v, err := p.Store.Version(ctx, pin.Artifact, pin.Version)
+	v, err := p.Version(ctx, project, role, pin.Version)
 	if err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func (p *publication) try(ctx context.Context, t target) (api.Published, error) 
 		return api.Published{}, artifact.Errorf(artifact.CodeInvalid, "%q is of the kind %s, not %s", t.artifact.Title, t.artifact.Kind, p.in.Kind)
 	}
 	if t.head != nil && t.head.Digest == p.content.Digest && !p.in.Propose {
-		return p.published(p.actor, t, api.Unchanged, t.artifact, t.head), p.confirmSync(ctx, t)
+		return p.published(t, api.Unchanged, t.artifact, t.head), p.confirmSync(ctx, t)
 	}
 	if err := p.checkPin(ctx, t); err != nil {
 		return api.Published{}, err
@@ -183,7 +183,7 @@ func (p *publication) sendsAll(digests []artifact.Digest) bool {
 func (p *publication) forecast(t target, missing []artifact.Digest) api.Published {
 	m := p.in.Manifest
 	next := artifact.Version{Number: t.artifact.Head + 1, Digest: p.content.Digest, Title: m.Title, Files: len(m.Files), Size: m.Size(), Actor: p.actor}
-	out := p.published(p.actor, t, t.outcome(), t.artifact, &store.Snapshot{Version: next, Manifest: m})
+	out := p.published(t, t.outcome(), t.artifact, &store.Snapshot{Version: next, Manifest: m})
 	if out.Missing = missing; !p.in.DryRun {
 		out.Status, out.Changes = api.Incomplete, []artifact.Change{}
 	}

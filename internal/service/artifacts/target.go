@@ -12,6 +12,7 @@ import (
 // target is the artifact that a version goes to. With no head, it does not exist yet.
 type target struct {
 	artifact artifact.Artifact
+	role     artifact.Role
 	head     *store.Snapshot
 }
 
@@ -27,7 +28,7 @@ func (h handlers) resolve(ctx context.Context, actor artifact.Actor, in api.Publ
 	if in.Artifact != "" {
 		return h.existing(ctx, actor, in.Artifact)
 	}
-	fresh := artifact.Artifact{ID: artifact.NewID(), Kind: in.Kind, Name: in.Name, Owner: actor.User}
+	fresh := artifact.Artifact{ID: artifact.NewID(), Kind: in.Kind, Name: in.Name, Owner: actor.User, Audience: artifact.AudiencePrivate}
 	var found artifact.Artifact
 	var err error
 	if in.Name != "" {
@@ -37,7 +38,7 @@ func (h handlers) resolve(ctx context.Context, actor artifact.Actor, in api.Publ
 		found, err = h.Store.Artifact(ctx, fresh.ID)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return target{artifact: fresh}, nil
+		return target{artifact: fresh, role: artifact.RoleOwner}, nil
 	}
 	if err != nil {
 		return target{}, err
@@ -46,7 +47,7 @@ func (h handlers) resolve(ctx context.Context, actor artifact.Actor, in api.Publ
 }
 
 func (h handlers) existing(ctx context.Context, actor artifact.Actor, id string) (t target, err error) {
-	if t.artifact, _, err = h.Authorize(ctx, actor, id, artifact.RoleEditor); err != nil {
+	if t.artifact, t.role, err = h.Authorize(ctx, actor, id, artifact.RoleEditor); err != nil {
 		return t, err
 	}
 	t.head, err = h.Store.Version(ctx, id, t.artifact.Head)
@@ -60,7 +61,7 @@ func (h handlers) commit(ctx context.Context, t target, c store.Commit) (api.Pub
 	if err != nil {
 		return api.Published{}, err
 	}
-	return h.published(c.Actor, t, t.outcome(), a, v), nil
+	return h.published(t, t.outcome(), a, v), nil
 }
 
 // outcome is what a commit to the target does.
@@ -72,9 +73,9 @@ func (t target) outcome() api.Outcome {
 }
 
 // published answers with the artifact at version v, which follows or is the target's head.
-func (h handlers) published(actor artifact.Actor, t target, status api.Outcome, a artifact.Artifact, v *store.Snapshot) api.Published {
+func (h handlers) published(t target, status api.Outcome, a artifact.Artifact, v *store.Snapshot) api.Published {
 	return api.Published{
-		Artifact: h.describe(actor, a, v), Status: status,
+		Artifact: h.describe(t.role, a, v), Status: status,
 		Changes: artifact.Changes(t.files(), v.Manifest.Files), AllowCDN: h.Site.AllowCDN,
 	}
 }

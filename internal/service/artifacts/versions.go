@@ -70,7 +70,7 @@ func (h handlers) rollback(ctx context.Context, call service.Call, in api.Versio
 			return api.Published{}, err
 		}
 		if t.head.Digest == commit.Content.Digest {
-			return h.published(call.Actor, t, api.Unchanged, t.artifact, t.head), nil
+			return h.published(t, api.Unchanged, t.artifact, t.head), nil
 		}
 		if out, err := h.commit(ctx, t, commit); !errors.Is(err, store.ErrMoved) {
 			return out, err
