@@ -24,9 +24,15 @@ export type FromPage =
   /** The frame is not signed in. */
   | { type: "denied" }
   /** Opaque frames only: all that one storage area now holds. */
-  | { type: "storage"; area: StorageArea; items: StoredItems };
+  | { type: "storage"; area: StorageArea; items: StoredItems }
+  | { type: "call"; id: number; method: string; input: unknown };
 
-export type FromViewer = { type: "restore"; x: number; y: number } | { type: "goto"; hash: string };
+export type FromViewer =
+  | { type: "restore"; x: number; y: number }
+  | { type: "goto"; hash: string }
+  /** With a `code` the call failed, and `value` says why. */
+  | { type: "result"; id: number; code: string; value: unknown }
+  | { type: "emit"; topic: string; payload: unknown };
 
 /** Adds the version that the other side looks for. */
 export function envelope<M extends FromPage | FromViewer>(message: M): M & { offprint: number } {
@@ -63,6 +69,7 @@ type Shapes<M extends { type: string }> = {
 };
 
 const isText: Check = (value) => typeof value === "string";
+const isAnything: Check = () => true;
 
 function isItems(items: unknown): items is StoredItems {
   return (
@@ -89,6 +96,7 @@ export function readFromPage(data: unknown): FromPage | undefined {
     link: { url: isText },
     blocked: { url: isText, directive: isText },
     denied: {},
+    call: { id: Number.isFinite, method: isText, input: isAnything },
     storage: { area: (area) => area === "local" || area === "session", items: isItems },
   });
 }
@@ -98,5 +106,7 @@ export function readFromViewer(data: unknown): FromViewer | undefined {
   return read<FromViewer>(data, {
     restore: { x: Number.isFinite, y: Number.isFinite },
     goto: { hash: isText },
+    result: { id: Number.isFinite, code: isText, value: isAnything },
+    emit: { topic: isText, payload: isAnything },
   });
 }

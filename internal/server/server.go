@@ -16,8 +16,6 @@ import (
 	"github.com/offprint-dev/offprint/internal/server/content/onewrite"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/service/accounts"
-	"github.com/offprint-dev/offprint/internal/service/artifacts"
-	"github.com/offprint-dev/offprint/internal/service/projects"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/watch"
 )
@@ -83,9 +81,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	if s.Core, err = service.New(ctx, db, packs.New(db, disk), addresses, config.Log); err != nil {
 		return nil, err
 	}
-	accounts.Register(s.Core)
-	artifacts.Register(s.Core)
-	projects.Register(s.Core)
+	register(s.Core)
 	if err := accounts.EnsureOwner(ctx, s.Core, config.OwnerName, config.OwnerToken); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ export const opaque = window.origin === "null";
 export const mayDownload = "downloads" in script.dataset;
 
 /** The page is in the viewer's frame itself, not in a frame of another page. */
-const shown = outer !== window && outer === window.top;
+export const shown = outer !== window && outer === window.top;
 
 /** A frame within a page has no location or storage of the viewer's concern. */
 function concernsViewerFromAnyDepth(message: FromPage): boolean {

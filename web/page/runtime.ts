@@ -2,8 +2,11 @@
 // inside the viewer. It is no guard: the page shares its realm and can undo it,
 // so the response's headers and the viewer hold the boundary.
 
+import { provideAPI } from "./runtime-api";
 import { reportBlocked } from "./runtime-blocked";
 import { opaque } from "./runtime-bridge";
+import { supportComments } from "./runtime-comments";
+import { supportDecisions } from "./runtime-decisions";
 import { handleLinks } from "./runtime-links";
 import { reportLocation } from "./runtime-location";
 import { rebaseURLs } from "./runtime-rebase";
@@ -22,6 +25,9 @@ reportLocation();
 reportBlocked();
 handleLinks();
 keepScroll();
+provideAPI();
+supportComments();
+supportDecisions();
 
 // Code that hydrates the whole document expects only the elements that it wrote.
 document.currentScript?.remove();

@@ -1,5 +1,7 @@
 import { call, failedWith } from "./api";
-import { h } from "./ui/dom";
+import { boot } from "./boot";
+import { mountInbox } from "./inbox/mount";
+import { byId, h } from "./ui/dom";
 import { menu, menuItem } from "./ui/menu";
 import { HOME } from "./urls";
 
@@ -10,7 +12,14 @@ async function signOut() {
   location.assign(HOME);
 }
 
-export function accountMenu(user: string): HTMLElement {
+/** Puts the signed-in person's own controls at the end of the bar. */
+export function showAccount() {
+  if (!boot.user) return;
+  mountInbox();
+  byId("bar").append(accountMenu(boot.user));
+}
+
+function accountMenu(user: string): HTMLElement {
   const [initial = ""] = user;
   const button = h("button", { class: "avatar", "aria-label": `Account: ${user}`, title: user }, initial.toUpperCase());
   const account = menu(button, () => [

@@ -20,6 +20,8 @@ export interface Listed {
   version: number;
   url: string;
   audience: string;
+  open_history: boolean;
+  owner: Actor["user"];
   role: Role;
   updated_at: string;
 }
@@ -29,6 +31,7 @@ export interface Artifact extends Listed {
   files: number;
   size: number;
   actor: Actor;
+  contract: { capabilities: Record<string, unknown> };
 }
 
 export interface Version {
@@ -61,7 +64,8 @@ type Paging = { cursor?: string; limit?: number };
 type Target = { artifact: string };
 type None = Record<string, never>;
 
-interface Operations {
+/** A feature adds its own by augmenting this module. */
+export interface Operations {
   "artifacts.list": [Paging & { query?: string }, List<Listed>];
   "artifacts.get": [Target & { version?: number }, Artifact];
   "artifacts.delete": [Target, None];

@@ -51,9 +51,8 @@ type Screen =
   | { screen: "design"; data: DesignData }
   | { screen: "list"; data: ListData }
   | { screen: "launch"; data: LaunchData }
-  | { screen: "" };
+  | { screen: ""; data?: unknown };
 
 /** `base` goes before every path of the viewer's and the API's. */
-export const boot: Screen & { base: string; user: string } = JSON.parse(
-  document.getElementById("boot")?.textContent ?? "",
-);
+export const boot: Screen & { base: string; user: string; user_id: string; guest: boolean; admin: boolean } =
+  JSON.parse(document.getElementById("boot")?.textContent ?? "");

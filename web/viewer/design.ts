@@ -1,6 +1,6 @@
 // The script of a design project's screens. It is a bundle of its own, which ordinary pages do not load.
 
-import { accountMenu } from "./account";
+import { showAccount } from "./account";
 import { boot } from "./boot";
 import { showGallery } from "./design/gallery";
 import { showReview } from "./design/review";
@@ -13,5 +13,5 @@ addEventListener("DOMContentLoaded", () => {
   if (boot.screen !== "design") return;
   const show = boot.data.proposal && !parameter("view") ? showReview : showGallery;
   show(boot.data).catch((error) => fill(byId("view"), message("This project cannot be shown", describe(error))));
-  byId("bar").append(accountMenu(boot.user));
+  showAccount();
 });

@@ -1,9 +1,8 @@
-import { accountMenu } from "./account";
+import { showAccount } from "./account";
 import { reachable } from "./api";
 import { showArtifact } from "./artifact/screen";
 import { boot, type LaunchData } from "./boot";
 import { showList } from "./list";
-import { byId } from "./ui/dom";
 import { copyButton } from "./ui/message";
 
 /** Signs in at the viewer's own name if this browser resolves it, else on the loopback host. */
@@ -16,5 +15,5 @@ addEventListener("DOMContentLoaded", () => {
   if (boot.screen === "artifact") showArtifact(boot.data);
   if (boot.screen === "list") showList(boot.data);
   if (boot.screen === "launch") launch(boot.data);
-  if (boot.user) byId("bar").append(accountMenu(boot.user));
+  showAccount();
 });

@@ -6,6 +6,11 @@ export interface ArtifactEvent {
   type: string;
   seq: number;
   version?: number;
+  thread?: string;
+  collection?: string;
+  document?: string;
+  decision?: string;
+  asset?: string;
 }
 
 export interface Watcher {

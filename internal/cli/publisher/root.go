@@ -2,6 +2,8 @@
 package publisher
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/offprint-dev/offprint/internal/cli"
@@ -23,6 +25,9 @@ With no server configured, one starts in the background on this machine.`,
 	cli.Section(root, "Publish", publishCommand(app), pullCommand(app), rollbackCommand(app), deleteCommand(app))
 	cli.Section(root, "Read", openCommand(app), showCommand(app), listCommand(app),
 		versionsCommand(app), diffCommand(app), watchCommand(app))
-	cli.Section(root, "Server", serveCommand(app), stopCommand(app), tokenCommand(app), userCommand(app))
+	cli.Section(root, "Review", slices.Concat(shareCommands(app), commentCommands(app), decisionCommands(app), editCommands(app))...)
+	cli.Section(root, "Data", slices.Concat(dataCommands(app), assetCommands(app), webhookCommands(app))...)
+	cli.Section(root, "Account", accountCommands(app)...)
+	cli.Section(root, "Server", serveCommand(app), stopCommand(app))
 	return root
 }

@@ -29,8 +29,8 @@ func wantsGallery(r *http.Request, in api.VersionInput) bool {
 // gallery shows a design project, or the review of a proposal.
 func (h *handler) gallery(w http.ResponseWriter, r *http.Request, actor artifact.Actor, in api.VersionInput, shown api.Artifact) error {
 	page := screen{
-		Title: shown.Title, Heading: shown.Title, Design: true,
-		Boot: boot{Screen: "design", User: actor.User.Name, Data: designData{shown, in.Version, in.Proposal}},
+		Title: shown.Title, Heading: shown.Title, Bundle: "design",
+		Boot: boot{Screen: "design", Data: designData{shown, in.Version, in.Proposal}},
 	}
 	if _, err := h.allowFrame(&page, r, actor, in, ""); err != nil {
 		return err

@@ -28,7 +28,7 @@ func (h *handler) list(w http.ResponseWriter, r *http.Request, actor artifact.Ac
 	}
 	h.render(w, r, screen{
 		Title: "Artifacts",
-		Boot:  boot{Screen: "list", User: actor.User.Name, Data: listData{query, listPage, first}},
+		Boot:  boot{Screen: "list", Data: listData{query, listPage, first}},
 	})
 	return nil
 }
@@ -61,7 +61,7 @@ func (h *handler) artifact(w http.ResponseWriter, r *http.Request, actor artifac
 		return h.gallery(w, r, actor, in, shown)
 	}
 	data := &artifactData{Artifact: shown, Fixed: in.Version, View: r.URL.Query().Get("view"), Path: r.PathValue("path")}
-	page := screen{Title: shown.Title, Heading: shown.Title, Boot: boot{Screen: "artifact", User: actor.User.Name, Data: data}}
+	page := screen{Title: shown.Title, Heading: shown.Title, Boot: boot{Screen: "artifact", Data: data}}
 	switch data.View {
 	case "changes":
 	case "source":

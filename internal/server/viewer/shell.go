@@ -17,8 +17,8 @@ type screen struct {
 	Heading string
 	Message *message
 	Frame   *frame
-	// Design loads the gallery's script and styles, which no other screen needs.
-	Design bool
+	// Bundle names a script in web/viewer that replaces main.ts, and a style sheet that adds to main.css.
+	Bundle string
 	Boot   boot
 	Nonce  string
 
@@ -38,11 +38,16 @@ type boot struct {
 	Screen string `json:"screen"`
 	Base   string `json:"base"`
 	User   string `json:"user"`
+	UserID string `json:"user_id"`
+	Guest  bool   `json:"guest"`
+	Admin  bool   `json:"admin"`
 	Data   any    `json:"data"`
 }
 
 func (h *handler) render(w http.ResponseWriter, r *http.Request, s screen) {
 	s.Nonce, s.Boot.Base = rand.Text(), mount(r)
+	actor, _ := h.identify(r) // a screen for someone signed out names no one
+	s.Boot.User, s.Boot.UserID, s.Boot.Guest, s.Boot.Admin = actor.User.Name, actor.User.ID, actor.Guest, actor.Admin
 	var page bytes.Buffer
 	shell, err := h.shell()
 	if err == nil {
@@ -103,7 +108,7 @@ func (h *handler) fail(w http.ResponseWriter, r *http.Request, actor artifact.Ac
 		h.core.Log.ErrorContext(r.Context(), "the viewer failed", "path", r.URL.Path, "error", err)
 		m.Heading, m.Text, m.After = "Something went wrong", "The server's log says why.", ""
 	}
-	h.render(w, r, screen{Title: m.Heading, Message: m, Boot: boot{User: actor.User.Name}, status: status})
+	h.render(w, r, screen{Title: m.Heading, Message: m, status: status})
 }
 
 // sentence sets an error's message, which is written to follow a colon, on its own.

@@ -7,8 +7,11 @@
 package viewer
 
 import (
+	"errors"
 	"html/template"
+	"io/fs"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/offprint-dev/offprint/artifact"
@@ -53,6 +56,12 @@ func New(core *service.Core, content *content.Handler) http.Handler {
 	h.handle(filesPath+"{id}/{version}/{path...}", h.file)
 	h.handle(zipPath+"{id}/{version}", h.zip)
 	h.handle(shotsPath+"{id}/{version}", h.screenshot)
+	h.routeAccounts()
+	h.routeSharing()
+	h.routeInbox()
+	h.routeData()
+	h.routeAssets()
+	h.routeEdit()
 	h.handle("/", func(http.ResponseWriter, *http.Request, artifact.Actor) error {
 		return artifact.Errorf(artifact.CodeNotFound, "there is no page at this address")
 	})
@@ -97,15 +106,13 @@ func staticURL(name string) (string, error) {
 }
 
 func (h *handler) static(w http.ResponseWriter, r *http.Request) {
-	switch name := r.PathValue("name"); name {
-	case "main.js", "main.css", "design.js", "design.css", "icon.svg":
-		asset, err := web.Get("viewer/" + name)
-		if err != nil {
-			h.fail(w, r, artifact.Actor{}, err)
-			return
-		}
-		asset.ServeHTTP(w, r)
-	default:
+	asset, err := web.Get("viewer/" + r.PathValue("name"))
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || strings.HasSuffix(r.URL.Path, ".html"):
 		http.NotFound(w, r)
+	case err != nil:
+		h.fail(w, r, artifact.Actor{}, err)
+	default:
+		asset.ServeHTTP(w, r)
 	}
 }

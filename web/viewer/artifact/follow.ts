@@ -4,14 +4,21 @@ import { type Artifact, failedWith } from "../api";
 import { byId, fill, h } from "../ui/dom";
 import { command, message } from "../ui/message";
 import { HOME } from "../urls";
-import { watch } from "../watch";
+import { type ArtifactEvent, watch } from "../watch";
 import { forgetStorage } from "./storage";
+
+const listeners: { types: string[]; listener(event: ArtifactEvent): void }[] = [];
+
+/** Hears events on the socket that the screen follows. None is missed, across reconnections too. */
+export function onEvent(types: string[], listener: (event: ArtifactEvent) => void) {
+  listeners.push({ types, listener });
+}
 
 /** Takes everything of the artifact off the screen. */
 function showEnd(heading: string, text: string, action: HTMLElement) {
   document.title = `${heading} · Offprint`;
   byId("title").textContent = "Offprint";
-  for (const part of document.querySelectorAll(".toolbar, dialog")) part.remove();
+  for (const part of document.querySelectorAll(".toolbar, .drawer, dialog")) part.remove();
   fill(byId("notices"));
   fill(byId("view"), message(heading, text, action));
   byId("view").setAttribute("role", "alert");
@@ -53,7 +60,9 @@ export function follow({ id, seq }: Artifact, types: string[], catchUp: (ended: 
   }
 
   const stop = watch(id, seq, {
-    event({ type }) {
+    event(event) {
+      const { type } = event;
+      for (const { types, listener } of listeners) if (types.includes(type)) listener(event);
       if (types.includes(type)) update();
       if (type === "deleted") end();
     },

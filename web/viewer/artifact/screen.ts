@@ -2,6 +2,7 @@
 
 import { call } from "../api";
 import type { ArtifactData } from "../boot";
+import { mountFeatures } from "../features";
 import { who } from "../ui/format";
 import { setNotice } from "../ui/notice";
 import { toast } from "../ui/toast";
@@ -22,6 +23,7 @@ export function showArtifact(state: ArtifactData) {
   };
   redraw();
   const stage = state.frame && new Stage(state, state.frame, redraw);
+  mountFeatures({ state, page: stage?.link });
   if (state.view === "source") showSource(state, redraw);
   if (state.view === "changes") showChanges(state);
 

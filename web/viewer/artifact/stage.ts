@@ -11,11 +11,13 @@ import { attempt, describe } from "../ui/toast";
 import { artifactURL, frameURL } from "../urls";
 import { Blocked, confirmLink } from "./blocked";
 import { Bridge } from "./bridge";
+import { PageLink } from "./page-link";
 import { keep, recall, store, storedName } from "./storage";
 
 type Position = { x: number; y: number };
 
 export class Stage {
+  readonly link = new PageLink((message) => this.bridge.send(message));
   private readonly state: ArtifactData;
   private readonly moved: () => void;
   private readonly bridge: Bridge;
@@ -87,7 +89,9 @@ export class Stage {
         if (this.resume?.x || this.resume?.y) this.bridge.send({ type: "restore", ...this.resume });
         this.scroll = this.resume ?? { x: 0, y: 0 };
         this.resume = undefined;
-        return;
+        return this.link.ready();
+      case "call":
+        return void this.link.answer(message);
       case "location":
         return this.locate(message.path, message.hash);
       case "scroll":

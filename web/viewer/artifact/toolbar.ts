@@ -41,6 +41,18 @@ function moreItems({ artifact, path }: ArtifactData): Child[] {
   ];
 }
 
+const addedItems: (() => Child[])[] = [];
+
+/** Adds a feature's button to the bar. */
+export function addAction(button: HTMLElement) {
+  byId("actions").append(button);
+}
+
+/** Adds a feature's items to the bar's menu. `items` is called each time that opens. */
+export function addMenuItems(items: () => Child[]) {
+  addedItems.push(items);
+}
+
 /** Puts a screen's own controls in the bar, followed by those that every artifact has. */
 export function addControls(url: string, own: { picker: Child; tabs: HTMLElement[]; more(): Child[] }) {
   const copyLink = () => copy(shareURL(url), "Link copied");
@@ -56,13 +68,14 @@ export function addControls(url: string, own: { picker: Child; tabs: HTMLElement
     h(
       "div",
       { class: "toolbar" },
+      h("div", { id: "actions" }),
       h(
         "button",
         { class: "button copy-link", "aria-label": "Copy link", onclick: copyLink },
         icon("link"),
         h("span", {}, "Copy link"),
       ),
-      menu(more, own.more),
+      menu(more, () => [...addedItems.flatMap((items) => items()), ...own.more()]),
     ),
   );
 }

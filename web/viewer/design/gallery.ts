@@ -6,6 +6,7 @@ import { follow } from "../artifact/follow";
 import { addControls, versionItems } from "../artifact/toolbar";
 import { versionPicker } from "../artifact/versions";
 import type { DesignData } from "../boot";
+import { mountFeatures } from "../features";
 import { byId, fill, h } from "../ui/dom";
 import { who } from "../ui/format";
 import { menuItem } from "../ui/menu";
@@ -96,6 +97,7 @@ export async function showGallery(state: DesignData) {
   const { id } = state.artifact;
   const redrawBar = bar(state);
   redrawBar();
+  mountFeatures({ state });
   const project = new Project(id, state.artifact.version, state.proposal);
   const gallery: Gallery = { state, project, components: await project.components(), live: new Live(state) };
   const pane = h("div", { class: "pane", tabindex: -1 });

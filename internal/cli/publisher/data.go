@@ -1,0 +1,9 @@
+package publisher
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/offprint-dev/offprint/internal/cli"
+)
+
+func dataCommands(*cli.App) []*cobra.Command { return nil }

@@ -1,0 +1,3 @@
+package viewer
+
+func (h *handler) routeData() {}

@@ -1,0 +1,7 @@
+// Package edits answers its operations.
+package edits
+
+import "github.com/offprint-dev/offprint/internal/service"
+
+// Register adds this area's operations to the core.
+func Register(*service.Core) {}

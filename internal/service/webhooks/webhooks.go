@@ -1,0 +1,7 @@
+// Package webhooks answers its operations.
+package webhooks
+
+import "github.com/offprint-dev/offprint/internal/service"
+
+// Register adds this area's operations to the core.
+func Register(*service.Core) {}

@@ -1,0 +1,3 @@
+import type { Host } from "../features";
+
+export function mountData(_host: Host) {}

@@ -1,0 +1,3 @@
+import type { Host } from "../features";
+
+export function mountEdit(_host: Host) {}
