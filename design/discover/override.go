@@ -27,6 +27,10 @@ func (f *finder) override(ctx context.Context) error {
 		return artifact.Errorf(artifact.CodeInvalid, "the answer of %s is wrong: %w", override.Path(override.Discover), err).
 			WithHint("docs/design-config.md describes the discover step's JSON.")
 	}
+	if len(sys.Components) == 0 {
+		return artifact.Errorf(artifact.CodeNotFound, "the answer of %s has no components", override.Path(override.Discover)).
+			WithHint("Print the whole system that it reads on standard input, with your changes.")
+	}
 	f.sys = &sys
 	return nil
 }

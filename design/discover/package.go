@@ -103,7 +103,11 @@ func (f *finder) exported(exports []props.Export) (components []design.Component
 	for _, e := range exports {
 		c := design.Component{Module: e.Module, Export: e.Name}
 		if first, _, _ := strings.Cut(e.Name, "."); first == "default" {
-			e.Name = f.defaultName(e.Module) + strings.TrimPrefix(e.Name, first)
+			name := e.Declared
+			if name == "" || slices.ContainsFunc(exports, func(other props.Export) bool { return strings.HasPrefix(other.Name+".", name+".") }) {
+				name = f.defaultName(e.Module)
+			}
+			e.Name = name + strings.TrimPrefix(e.Name, first)
 		}
 		// Names that differ only in case would share a file, and some an id.
 		for c.Name = e.Name; taken[csf.Slug(c.Name)]; {

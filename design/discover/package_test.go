@@ -109,3 +109,14 @@ func TestAnEditedTwinIsKeptAndPromoted(t *testing.T) {
 		t.Errorf("a second promotion: %v", err)
 	}
 }
+
+func TestADefaultExportKeepsItsDeclaredName(t *testing.T) {
+	for source, want := range map[string]string{
+		`export default function Main() { return <i /> }`: "Main:main--default",
+		`const Main = () => <i />; export default Main`:   "Main:main--default",
+		`export default function () { return <i /> }`:     "Fixture:fixture--default",
+	} {
+		sys, _ := find(t, discover.Options{Dir: designtest.Repo(t, files{"src/index.tsx": source})})
+		same(t, outline(sys), want)
+	}
+}

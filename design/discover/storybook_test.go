@@ -227,4 +227,6 @@ func TestOverride(t *testing.T) {
 		designtest.Write(t, dir, script(change))
 		refused(t, discover.Options{Dir: dir}, artifact.CodeInvalid, "../x")
 	}
+	designtest.Write(t, dir, files{".design-sync/overrides/discover.mjs": `console.log("{}")`})
+	refused(t, discover.Options{Dir: dir}, artifact.CodeNotFound, "no components")
 }

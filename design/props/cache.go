@@ -15,7 +15,7 @@ import (
 )
 
 // cacheFormat changes whenever the same source would get other answers.
-const cacheFormat = "3"
+const cacheFormat = "4"
 
 // record is the answers of one program, and all that they depend on.
 type record struct {

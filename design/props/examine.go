@@ -59,14 +59,18 @@ func (g *group) examine(targets []target, ambient []string) (*tsc.Program, []ans
 		return nil, nil, err
 	}
 	found, isComponent := make([]Export, len(calls)), make([]bool, len(calls))
-	errs := each(program, len(calls), func(q *tsc.Query, i int) { found[i].Doc, isComponent[i] = document(q, calls[i]) })
+	errs := each(program, len(calls), func(q *tsc.Query, i int) {
+		if found[i].Doc, isComponent[i] = document(q, calls[i]); isComponent[i] {
+			found[i].Declared = declaredName(q, calls[i])
+		}
+	})
 	next := 0
 	for i, t := range targets {
 		for _, name := range names[i] {
 			if errs[next] != nil {
 				answers[i].Failed = fmt.Sprintf("%s (%v)", name, errs[next])
 			} else if isComponent[next] {
-				answers[i].Exports = append(answers[i].Exports, Export{name, t.module, found[next].Doc})
+				answers[i].Exports = append(answers[i].Exports, Export{Name: name, Module: t.module, Doc: found[next].Doc, Declared: found[next].Declared})
 			}
 			next++
 		}

@@ -42,7 +42,7 @@ func guessExports(sys *design.System) []Export {
 		names, _ := runtimeExports(absolute(sys, entry))
 		for _, name := range names {
 			if likelyComponent(name) {
-				exports = append(exports, Export{name, entry, design.Doc{Props: []design.Prop{}}})
+				exports = append(exports, Export{Name: name, Module: entry, Doc: design.Doc{Props: []design.Prop{}}})
 			}
 		}
 	}

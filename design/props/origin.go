@@ -59,6 +59,24 @@ func (o *origin) follow(q *tsc.Query, n tsc.Node) {
 	}
 }
 
+// declaredName is what the source calls the default export that a call in the probe names.
+func declaredName(q *tsc.Query, call tsc.Node) string {
+	export := call.Child(tsc.PropertyAccess).Last()
+	if export.Text() != "default" {
+		return ""
+	}
+	for _, s := range trace(q, q.SymbolAt(export)).symbols {
+		name := s.Name
+		if name == "default" && len(s.Declarations) > 0 {
+			name = q.Node(s.Declaration()).Child(tsc.Identifier).Text()
+		}
+		if len(name) > len("Ab") && likelyComponent(name) { // a shorter one is a minifier's
+			return name
+		}
+	}
+	return ""
+}
+
 // isArgument passes over a call's type arguments and labels.
 func isArgument(n tsc.Node) bool {
 	return slices.Contains([]tsc.Kind{tsc.FunctionExpression, tsc.ArrowFunction, tsc.Identifier, tsc.PropertyAccess, tsc.Call, tsc.Parenthesized, tsc.As}, n.Kind())

@@ -17,6 +17,8 @@ import (
 type Export struct {
 	Name, Module string
 	Doc          design.Doc
+	// Declared is what the source calls a default export, if anything.
+	Declared string
 }
 
 // target is a question for the checker: one export of a module, or with everything, all of its components.
