@@ -38,7 +38,8 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		`{"exclude": ["[a"]}`:                                     `not a glob`,
 		`{"themes": [{"name": "../x"}]}`:                          `letters, digits`,
 		`{"themes": [{"name":"a"}, {"name":"b"}, {"name": "B"}]}`: `two viewports or themes`,
-		`[]`: `the file must be a JSON object`,
+		" \n": `is empty`,
+		`[]`:  `the file must be a JSON object`,
 	} {
 		if _, err := config.Load(folder(t, text)); !artifact.Is(err, artifact.CodeInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)

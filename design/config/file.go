@@ -42,6 +42,9 @@ func read(dir string) (*Config, []byte, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil, artifact.Errorf(artifact.CodeInvalid, "%s is empty", Path).WithHint("Write {} in it, or delete it, to use the defaults.")
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
 		return nil, nil, errorAt(text, syntax.Offset, "not valid JSON: %v", syntax).
 			WithHint("Correct that line. JSON allows neither comments nor a comma after the last item.")

@@ -41,6 +41,8 @@ type vocabulary struct {
 	compounds map[string]bool
 	// inCSS and inDocs hold every custom property in the CSS, and every word of the props and previews.
 	inCSS, inDocs func() map[string]bool
+	// inCode holds every word of the scripts, for the parts of components that the checker could not type.
+	inCode func() map[string]bool
 }
 
 // conventions checks that the components and tokens which the team's guidance names exist.
@@ -88,8 +90,12 @@ func (p *project) vocabulary() *vocabulary {
 		if root, _, ok := strings.Cut(c.Export, "."); ok && p.sys.Shape == design.Package {
 			v.components[root], v.compounds[root] = true, true
 		}
-		var doc struct{ Parts []string }
+		var doc design.Doc
 		_ = json.Unmarshal(p.files[design.ComponentPath(c.Name, ".json")], &doc) // components reports it
+		typed := doc.Extends != "" || slices.ContainsFunc(doc.Props, func(p design.Prop) bool { return p.Type != "any" })
+		if typed && (c.Export == c.Name || c.Export == "default") {
+			v.compounds[c.Name] = true
+		}
 		for _, part := range doc.Parts {
 			v.components[c.Name+"."+part], v.compounds[c.Name] = true, true
 		}
@@ -103,6 +109,7 @@ func (p *project) vocabulary() *vocabulary {
 		v.tokens[token.Name] = true
 	}
 	v.inCSS = sync.OnceValue(func() map[string]bool { return p.words(".css", "-_") })
+	v.inCode = sync.OnceValue(func() map[string]bool { return p.words(".js", "_$") })
 	v.inDocs = sync.OnceValue(func() map[string]bool {
 		words := p.words(".json", "")
 		for _, c := range p.sys.Components {
@@ -143,12 +150,17 @@ func (p *project) words(ext, joiners string) map[string]bool {
 
 func (v *vocabulary) hasComponent(name string) bool {
 	root, _, _ := strings.Cut(name, ".")
-	return v.components[name] || v.components[root] && !v.compounds[root]
+	last := name[strings.LastIndexByte(name, '.')+1:]
+	isStatic := last == strings.ToUpper(last) || strings.HasSuffix(last, "Props")
+	return v.components[name] || v.components[root] && (isStatic || !v.compounds[root] && v.inCode()[last])
 }
 
 // isOther reports whether an unknown name is plainly not meant as one of the system's components.
 func (v *vocabulary) isOther(m mention) bool {
 	root, _, _ := strings.Cut(m.name, ".")
+	if v.components[root] {
+		return false
+	}
 	humps := []int{0}
 	for i, r := range root {
 		if i > 0 && unicode.IsUpper(r) {
@@ -159,7 +171,7 @@ func (v *vocabulary) isOther(m mention) bool {
 	if among(reactTags, root) || isPlaceholder || root == strings.ToUpper(root) || strings.HasSuffix(root, "Props") {
 		return true
 	}
-	return !m.sure && !v.compounds[root] && (among(commonWords, root) || among(commonEndings, root[humps[len(humps)-1]:]) || v.inDocs()[root])
+	return !m.sure && (among(commonWords, root) || among(commonEndings, root[humps[len(humps)-1]:]) || v.inDocs()[root])
 }
 
 // hasToken also takes a family, such as --space-* or --color-{name}.

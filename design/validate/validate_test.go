@@ -15,7 +15,7 @@ import (
 func built(t *testing.T) (*design.System, design.Files) {
 	t.Helper()
 	dir := designtest.Repo(t, map[string]string{
-		"index.jsx":  `import "./own.css"; export const Button = () => <b />, Dialog = { Root: Button }`,
+		"index.jsx":  `import "./own.css"; export const Button = () => <b />, Dialog = { Root: Button }, Tag = Object.assign(() => <i />, { Part: Button })`,
 		"own.css":    ":root { --color-brand: red; --space-1: 4px }\n.b { --button-gap: 0; background: url(./dot.svg) }",
 		"unused.css": "\n@font-face { font-family: A; src: url('./lost.woff2') }",
 		"dot.svg":    `<svg xmlns="http://www.w3.org/2000/svg"/>`,
@@ -40,7 +40,7 @@ func TestFiles(t *testing.T) {
 		t.Fatal(errs, warnings)
 	}
 	js := string(good[design.BundleJS])
-	if len(closingExports(good[design.BundleJS])) != 2 {
+	if len(closingExports(good[design.BundleJS])) != 3 {
 		t.Error("a sound bundle would have to be parsed on every sync")
 	}
 	const declarations = "components/Button/Button.d.ts"
@@ -77,6 +77,9 @@ func TestConventions(t *testing.T) {
 		"Use 'Carousel'.":                                        "no component Carousel",
 		"Use '<Ghost size=\"s\" />'.":                            "no component Ghost",
 		"Use <Ghost /> here.":                                    "no component Ghost",
+		"Use 'Button.Root'.":                                     "no component Button.Root",
+		"Use 'Tag.Foo'.":                                         "no component Tag.Foo",
+		"See 'Button.Props' and 'Tag.Part'.":                     "",
 		"Use 'Dialog.Rot'.":                                      "Did you mean Dialog.Root?",
 		"'''jsx\n<Button>\n<Button><Ghost/></Button>\n'''":       ":3: the system has no component Ghost",
 		"'''js\nimport {\n  Button,\n  Ghost } from \"fixture\"": ":4: the system has no component Ghost",
