@@ -1,0 +1,86 @@
+package assets
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/offprint-dev/offprint/artifact"
+)
+
+// maxNamesakes bounds the search for a free name.
+const maxNamesakes = 1000
+
+// Save verifies the bytes of f, which r gives, and writes them into the folder
+// dir. The file appears whole or not at all, under the safe form of f.Path or,
+// if anything has that name, a numbered one. It returns the absolute path.
+func Save(dir string, f artifact.File, r io.Reader) (string, error) {
+	name := SafeName(f.Path)
+	if err := CheckSize(name, f.Size); err != nil {
+		return "", err
+	}
+	data, err := io.ReadAll(io.LimitReader(r, f.Size+1))
+	if err != nil {
+		return "", artifact.Errorf(artifact.CodeUnreachable, "the download of %q was cut short: %w", name, err).
+			WithHint("Nothing was written. Try again.")
+	}
+	if int64(len(data)) != f.Size || artifact.Sum(data) != f.Digest {
+		return "", artifact.Errorf(artifact.CodeCorrupt, "the bytes received for %q do not match its SHA-256", name).
+			WithHint("Nothing was written. Try again; if it keeps failing, tell the server's operator.")
+	}
+	if name, err = write(dir, name, data); err != nil {
+		return "", artifact.Errorf(artifact.CodeFailed, "cannot save into %q: %w", dir, err).
+			WithHint("Give a folder that you can write to.")
+	}
+	return filepath.Abs(filepath.Join(dir, name))
+}
+
+func write(dir, name string, data []byte) (string, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	partial := ".offprint-" + artifact.NewID()
+	file, err := root.OpenFile(partial, createNew, 0o666)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = root.Remove(partial) }() // it may have been renamed
+	_, err = file.Write(data)
+	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		return "", err
+	}
+	ext := path.Ext(name)
+	for n, free := 2, name; n <= maxNamesakes; n++ {
+		if err := claim(root, partial, free); !errors.Is(err, fs.ErrExist) {
+			return free, err
+		}
+		free = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ext), n, ext)
+	}
+	return "", fmt.Errorf("too many files are named like %q", name)
+}
+
+const createNew = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+
+// claim gives a file a name that nothing has, not even a symlink. A link fails where a rename would replace.
+func claim(root *os.Root, partial, name string) error {
+	if err := root.Link(partial, name); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// FAT and some network disks have no links. There an empty file holds the name first.
+	held, err := root.OpenFile(name, createNew, 0o666)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(held.Close(), root.Rename(partial, name))
+}
