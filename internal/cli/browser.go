@@ -23,17 +23,18 @@ const launchWait = 2 * time.Second
 
 // Browse opens a sign-in link in the user's browser. If none opens, it prints the link.
 func (a *App) Browse(ctx context.Context, conn *Conn, link string) (opened bool) {
-	target := viewer.LaunchURL(conn.Client.URL(), link)
-	for _, command := range browserCommands(a.Getenv("BROWSER")) {
-		if launch(ctx, withURL(command, target)) {
-			return true
-		}
+	if openBrowser(ctx, a.Getenv, viewer.LaunchURL(conn.Client.URL(), link)) {
+		return true
 	}
 	if !a.JSON {
 		a.Err.Linef("No browser opened. This link signs you in, once:")
 		a.Out.Linef("%s", link)
 	}
 	return false
+}
+
+func openBrowser(ctx context.Context, getenv func(string) string, url string) bool {
+	return slices.ContainsFunc(browserCommands(getenv("BROWSER")), func(command []string) bool { return launch(ctx, withURL(command, url)) })
 }
 
 // SignInAt gives the URL of a path in the viewer, and the form of a sign-in link that leads there.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/offprint-dev/offprint/api"
@@ -20,7 +21,12 @@ import (
 const (
 	ServerVariable = "OFFPRINT_SERVER"
 	TokenVariable  = "OFFPRINT_TOKEN"
+	// AgentVariable says that an agent runs the command, on its person's behalf.
+	AgentVariable = "OFFPRINT_AGENT"
 )
+
+// LocalServer, in place of a server's URL, names the home's own.
+const LocalServer = "local"
 
 // localKey stands for the home's own server among remembered versions, since its port may change.
 const localKey = "local"
@@ -34,8 +40,8 @@ type Conn struct {
 	home home.Home
 }
 
-// Connect reaches the configured server. With none configured it is the
-// home's own, started if need be. It makes no request.
+// Connect reaches the configured server. With none configured it is the one last
+// logged in to, else the home's own, started if need be. It makes no request.
 //
 // That the local server holds its port is checked now, so a command that waits
 // for long connects again afterwards.
@@ -46,27 +52,53 @@ func (a *App) Connect(ctx context.Context) (*Conn, error) {
 // ConnectIfRunning is Connect, but gives nil where Connect would start a server.
 func (a *App) ConnectIfRunning() (*Conn, error) { return a.connect(daemon.Find) }
 
+// ConnectTo reaches a second server, with the stored login for it.
+// OFFPRINT_TOKEN goes there only if OFFPRINT_SERVER names it.
+func (a *App) ConnectTo(ctx context.Context, server string) (*Conn, error) {
+	other := *a
+	other.Server = server
+	other.Getenv = func(name string) string {
+		if name == TokenVariable && a.Getenv(ServerVariable) == "" {
+			return ""
+		}
+		return a.Getenv(name)
+	}
+	return other.Connect(ctx)
+}
+
 func (a *App) connect(findLocal func(home.Home) (*daemon.Record, error)) (*Conn, error) {
 	h, err := a.Home()
 	if err != nil {
 		return nil, err
 	}
 	server, token := a.configured()
-	if isElsewhere(h, server) {
-		c, err := client.New(server, token)
-		return &Conn{Client: c, home: h}, err
+	login, loggedIn, err := findLogin(h, server)
+	if loggedIn && token == "" {
+		token, err = a.tokenOf(h, login)
 	}
-	own, err := findLocal(h)
-	if own == nil || err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if token == "" {
-		if token, err = h.OwnerToken(); err != nil {
+	conn := &Conn{home: h}
+	if server = cmp.Or(server, login.URL); !isElsewhere(h, server) {
+		if conn.Local, err = findLocal(h); conn.Local == nil || err != nil {
 			return nil, err
 		}
+		if server = conn.Local.Direct; token == "" {
+			if token, err = h.OwnerToken(); err != nil {
+				return nil, err
+			}
+		}
 	}
-	c, err := client.New(own.Direct, token)
-	return &Conn{Client: c, Local: own, home: h}, err
+	if conn.Client, err = client.New(server, token); err != nil {
+		return nil, err
+	}
+	conn.Client.Agent = a.isAgent()
+	return conn, nil
+}
+
+func (a *App) isAgent() bool {
+	return !slices.Contains([]string{"", "0", "false"}, strings.ToLower(strings.TrimSpace(a.Getenv(AgentVariable))))
 }
 
 // configured returns the server that the user named, if any, and the token that they gave for it.
@@ -99,7 +131,9 @@ func (a *App) Bases() (*publish.Bases, error) {
 }
 
 func (a *App) serverKey(h home.Home) string {
-	if server, _ := a.configured(); isElsewhere(h, server) {
+	server, _ := a.configured()
+	login, _, _ := findLogin(h, server) // Connect reports a file that cannot be read
+	if server = cmp.Or(server, login.URL); isElsewhere(h, server) {
 		return origin(server)
 	}
 	return localKey
@@ -126,7 +160,7 @@ func (c *Conn) Dial(ctx context.Context, network, addr string) (net.Conn, error)
 
 // isElsewhere reports whether server names one other than the home's own.
 func isElsewhere(h home.Home, server string) bool {
-	if server == "" {
+	if server == "" || server == LocalServer {
 		return false
 	}
 	own, _ := daemon.Find(h) // a home that cannot be read has no server that this could be

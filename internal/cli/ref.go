@@ -78,6 +78,9 @@ func resolveURL(ctx context.Context, text string, connect func(context.Context) 
 	u, err := url.Parse(strings.TrimSpace(text))
 	ref, ok := &Ref{}, false
 	if err == nil {
+		if secret, isLink := strings.CutPrefix(u.Path, site.LinkPath); isLink && !isContentHost(u) {
+			return resolveLink(ctx, u, secret, connect)
+		}
 		ok = ref.parse(u)
 	}
 	if !ok {
@@ -86,7 +89,7 @@ func resolveURL(ctx context.Context, text string, connect func(context.Context) 
 	if ref.Conn, err = connect(ctx); err != nil {
 		return nil, err
 	}
-	if sameOrigin(u.String(), ref.Client.URL()) || ref.Local != nil && isAddressOf(ref.Local, u.String()) {
+	if ref.answersAt(u) {
 		return ref, nil
 	}
 
@@ -101,8 +104,38 @@ func resolveURL(ctx context.Context, text string, connect func(context.Context) 
 		return nil, artifact.Errorf(artifact.CodeNotFound, "%s has no artifact at %s", ref.Client.URL(), text).
 			WithHint("If it is on another server, set %s and %s for that one.", ServerVariable, TokenVariable)
 	}
-	return nil, artifact.Errorf(artifact.CodeUnauthorized, "not signed in to %s, where that URL is; your server is %s", u.Host, ref.Client.URL()).
-		WithHint("Set %s to that server, and %s to a token of yours there.", ServerVariable, TokenVariable)
+	return nil, ref.errElsewhere(u)
+}
+
+// resolveLink takes the role that a secret link gives. The secret goes only to the server that made it.
+func resolveLink(ctx context.Context, u *url.URL, secret string, connect func(context.Context) (*Conn, error)) (*Ref, error) {
+	conn, err := connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !conn.answersAt(u) {
+		return nil, conn.errElsewhere(u)
+	}
+	target, err := client.Call(ctx, conn.Client, api.OpenLink, api.OpenLinkInput{Secret: secret})
+	return &Ref{Conn: conn, Target: target}, err
+}
+
+func (c *Conn) answersAt(u *url.URL) bool {
+	return sameOrigin(u.String(), c.Client.URL()) || c.Local != nil && isAddressOf(c.Local, u.String())
+}
+
+func (c *Conn) errElsewhere(u *url.URL) error {
+	return artifact.Errorf(artifact.CodeUnauthorized, "not signed in to %s, where that URL is; your server is %s", u.Host, c.Client.URL()).
+		WithHint("Run `publisher login URL` for that server, or set %s and %s for it.", ServerVariable, TokenVariable)
+}
+
+// IDIn returns the id in an artifact's URL, and any other text as it is. It asks no server.
+func IDIn(text string) string {
+	var ref Ref
+	if u, err := url.Parse(text); err == nil && ref.parse(u) {
+		return ref.Artifact
+	}
+	return text
 }
 
 // parse reads a viewer, content or sign-in URL.

@@ -20,7 +20,7 @@ func (a *App) Root(root *cobra.Command) *cobra.Command {
 	root.SetOut(a.Out.Raw)
 	root.SetErr(a.Err.Raw)
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print JSON, and nothing else")
-	root.PersistentFlags().StringVar(&a.Server, "server", "", "the server's `URL` (default: $OFFPRINT_SERVER, else the local server)")
+	root.PersistentFlags().StringVar(&a.Server, "server", "", "the server's `URL`, or local (default: $OFFPRINT_SERVER, else the last logged in to, else local)")
 
 	version := root.Flags().Bool("version", false, "print the version")
 	root.Args = unknownCommand

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/offprint-dev/offprint/internal/blob"
+	"github.com/offprint-dev/offprint/internal/identity"
 	"github.com/offprint-dev/offprint/internal/packs"
 	"github.com/offprint-dev/offprint/internal/server/content/onewrite"
 	"github.com/offprint-dev/offprint/internal/service"
@@ -35,7 +36,10 @@ type Config struct {
 	// OwnerName and OwnerToken become the first user, an administrator, and a token of theirs.
 	OwnerName  string
 	OwnerToken string
-	Log        *slog.Logger
+	// Admins names the other administrators.
+	Admins []string
+	OIDC   identity.Config
+	Log    *slog.Logger
 }
 
 // Server is ready to serve.
@@ -53,6 +57,10 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 		config.Log = slog.New(slog.DiscardHandler)
 	}
 	addresses, err := newSite(config)
+	if err != nil {
+		return nil, err
+	}
+	provider, err := identity.New(config.OIDC, config.Admins)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +90,16 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	register(s.Core)
-	if err := accounts.EnsureOwner(ctx, s.Core, config.OwnerName, config.OwnerToken); err != nil {
+	s.Core.Provider = provider
+	if err := accounts.EnsureOwner(ctx, s.Core, config.OwnerName, config.OwnerToken, config.Admins); err != nil {
 		return nil, err
 	}
 	s.hub = watch.NewHub(db.Events)
 	db.Hooks = store.Hooks{Event: s.hub.Wake, AccessLost: s.hub.Recheck}
+	if err := db.ExpireLinks(ctx); err != nil {
+		s.hub.Close()
+		return nil, err
+	}
 	return s, nil
 }
 

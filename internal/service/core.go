@@ -8,6 +8,8 @@ import (
 	"crypto/rand"
 	"log/slog"
 
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/identity"
 	"github.com/offprint-dev/offprint/internal/packs"
 	"github.com/offprint-dev/offprint/internal/site"
 	"github.com/offprint-dev/offprint/internal/store"
@@ -19,6 +21,12 @@ type Core struct {
 	Blobs *packs.Packs
 	Site  *site.Site
 	Log   *slog.Logger
+	// Owner is the user who runs the server, with the token in its home.
+	Owner artifact.Actor
+	// Provider signs people in. It is nil if there is none.
+	Provider *identity.Provider
+
+	Drafts Drafts
 
 	secret   []byte
 	handlers map[string]*Handler
@@ -34,7 +42,7 @@ func New(ctx context.Context, s *store.Store, blobs *packs.Packs, addresses *sit
 		return nil, err
 	}
 	return &Core{
-		Store: s, Blobs: blobs, Site: addresses, Log: log,
+		Store: s, Blobs: blobs, Site: addresses, Log: log, Drafts: newDrafts(),
 		secret: []byte(secret), handlers: map[string]*Handler{}, schemas: newSchemas(),
 		browserPace: NewLimiter("writes from one browser", browserWrites, burstSeconds*browserWrites),
 		tokenPace:   NewLimiter("writes with one token", tokenWrites, burstSeconds*tokenWrites),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/identity"
 	"github.com/offprint-dev/offprint/internal/site"
 	"github.com/offprint-dev/offprint/internal/store"
 )
@@ -37,20 +38,27 @@ func (c *Core) Authenticate(ctx context.Context, secret string) (artifact.Actor,
 	if secret == "" {
 		return artifact.Actor{}, errSignedOut()
 	}
-	return live(c.Store.CredentialBySecret(ctx, secret))
+	held, err := live(c.Store.CredentialBySecret(ctx, secret))
+	return held.Actor, err
 }
 
 // Credential returns the actor of a credential that is still good.
 func (c *Core) Credential(ctx context.Context, id string) (artifact.Actor, error) {
+	held, err := c.Held(ctx, id)
+	return held.Actor, err
+}
+
+// Held returns a credential that is still good.
+func (c *Core) Held(ctx context.Context, id string) (store.Credential, error) {
 	return live(c.Store.Credential(ctx, id))
 }
 
-func live(credential store.Credential, err error) (artifact.Actor, error) {
+func live(credential store.Credential, err error) (store.Credential, error) {
 	if errors.Is(err, store.ErrNotFound) || err == nil && !credential.Expires.IsZero() && time.Now().After(credential.Expires) {
-		return artifact.Actor{}, artifact.Errorf(artifact.CodeUnauthorized, "you are not signed in: the token is unknown here, expired or revoked").
-			WithHint("Check OFFPRINT_TOKEN and OFFPRINT_SERVER, or make a new token with `publisher token create`.")
+		return store.Credential{}, artifact.Errorf(artifact.CodeUnauthorized, "you are not signed in: the token is unknown here, expired or revoked, or its user is disabled").
+			WithHint("Check OFFPRINT_TOKEN and OFFPRINT_SERVER, or run `publisher login URL`.")
 	}
-	return credential.Actor, err
+	return credential, err
 }
 
 // SignInLink returns a link that signs the actor's user in once, and leads to
@@ -86,21 +94,62 @@ func (c *Core) SignIn(ctx context.Context, code string) (secret string, expires 
 	if deadline, _ := strconv.ParseInt(parts[3], 36, 64); time.Now().Unix() > deadline {
 		return "", expires, refused
 	}
-	// The sign-in can do no more than the credential that made the link.
-	maker, err := c.Credential(ctx, issuer)
+	maker, err := c.Held(ctx, issuer)
 	if artifact.Is(err, artifact.CodeUnauthorized) {
 		return "", expires, refused
 	} else if err != nil {
 		return "", expires, err
 	}
-	secret, expires = NewSecret(), time.Now().Add(signInLifetime)
-	actor := artifact.Actor{User: artifact.User{ID: user}, Credential: id, Agent: maker.Agent, Scope: maker.Scope}
-	err = c.Store.AddCredential(ctx, store.Credential{Actor: actor, Kind: store.KindSignIn, Expires: expires}, secret)
+	account, err := c.Store.Account(ctx, user)
+	if errors.Is(err, store.ErrNotFound) {
+		return "", expires, refused
+	} else if err != nil {
+		return "", expires, err
+	}
+	// The sign-in can do no more than the credential that made the link, and for
+	// no longer; but an ordinary invitee's stay does not hang on who invited them.
+	if account.ID != maker.Actor.User.ID && !account.Admin {
+		maker.Ceiling = time.Time{}
+	}
+	secret, expires, err = c.startSignIn(ctx, id, account, maker)
 	if errors.Is(err, store.ErrExists) {
 		err = refused
 	}
+	return secret, expires, err
+}
+
+// SignInAs signs in someone whom the provider vouches for, and returns the secret for the browser's cookie.
+func (c *Core) SignInAs(ctx context.Context, p identity.Person) (secret string, expires time.Time, err error) {
+	account, err := c.Store.AccountOf(ctx, p.Issuer, p.Subject, p.Email)
 	if err != nil {
-		return "", time.Time{}, err
+		return "", expires, err
 	}
-	return secret, expires, nil
+	return c.startSignIn(ctx, artifact.NewID(), account, store.Credential{Actor: artifact.Actor{Scope: artifact.ScopeFull}})
+}
+
+func (c *Core) startSignIn(ctx context.Context, id string, account api.Account, maker store.Credential) (secret string, expires time.Time, err error) {
+	if err := CheckSignIn(account); err != nil {
+		return "", expires, err
+	}
+	secret, expires = NewSecret(), maker.Limit(time.Now().Add(signInLifetime))
+	actor := artifact.Actor{User: account.User, Credential: id, Agent: maker.Actor.Agent, Scope: maker.Actor.Scope}
+	signIn := store.Credential{Actor: actor, Kind: store.KindSignIn, Expires: expires, Ceiling: maker.Ceiling}
+	return secret, expires, c.Store.AddCredential(ctx, signIn, secret)
+}
+
+// CheckSignIn refuses an account that may not sign in to a browser.
+func CheckSignIn(a api.Account) error {
+	if a.Kind == api.UserService {
+		return artifact.Errorf(artifact.CodeForbidden, "the service account %q cannot sign in to a browser", a.Name).
+			WithHint("Share its artifacts with the people who should open them.")
+	}
+	return CheckEnabled(a)
+}
+
+// CheckEnabled refuses a disabled account.
+func CheckEnabled(a api.Account) error {
+	if !a.Disabled {
+		return nil
+	}
+	return artifact.Errorf(artifact.CodeForbidden, "the account %q is disabled", a.Name).WithHint("An administrator can enable it again.")
 }

@@ -28,6 +28,16 @@ type Credential struct {
 	Label string
 	// Expires is zero for never.
 	Expires time.Time
+	// Ceiling, unless zero, is when all that is made with this credential must have expired.
+	Ceiling time.Time
+}
+
+// Limit returns t, or the ceiling if that is earlier.
+func (c Credential) Limit(t time.Time) time.Time {
+	if !c.Ceiling.IsZero() && c.Ceiling.Before(t) {
+		return c.Ceiling
+	}
+	return t
 }
 
 // credentialKey holds one of its two fields.
@@ -37,13 +47,14 @@ type credentialKey struct {
 }
 
 const selectCredentials = `
-	SELECT c.id, u.id, u.name, u.admin, u.kind = 'guest', c.agent, c.scope, c.kind, c.label, c.expires_at
+	SELECT c.id, u.id, u.name, u.admin, u.kind = 'guest', c.agent, c.scope, c.kind, c.label, c.expires_at, c.ceiling_at
 	FROM credentials c JOIN users u ON u.id = c.user_id
 	WHERE c.revoked_at IS NULL AND u.disabled_at IS NULL`
 
 func scanCredential(rows *sql.Rows) (c Credential, err error) {
 	a := &c.Actor
-	err = rows.Scan(&a.Credential, &a.User.ID, &a.User.Name, &a.Admin, &a.Guest, &a.Agent, &a.Scope, &c.Kind, &c.Label, timeColumn{&c.Expires})
+	err = rows.Scan(&a.Credential, &a.User.ID, &a.User.Name, &a.Admin, &a.Guest, &a.Agent, &a.Scope, &c.Kind, &c.Label,
+		timeColumn{&c.Expires}, timeColumn{&c.Ceiling})
 	a.Browser = c.Kind == KindSignIn
 	return c, err
 }
@@ -75,9 +86,10 @@ func (s *Store) AddCredential(ctx context.Context, c Credential, secret string) 
 func addCredential(ctx context.Context, tx *tx, c Credential, secret string) error {
 	hash := hashSecret(secret)
 	added, err := exec(ctx, tx, `
-			INSERT INTO credentials (id, user_id, kind, hash, label, agent, scope, created_at, expires_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-		c.Actor.Credential, c.Actor.User.ID, string(c.Kind), hash[:], c.Label, c.Actor.Agent, string(c.Actor.Scope), micros(now()), micros(c.Expires))
+			INSERT INTO credentials (id, user_id, kind, hash, label, agent, scope, created_at, expires_at, ceiling_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
+		c.Actor.Credential, c.Actor.User.ID, string(c.Kind), hash[:], c.Label, c.Actor.Agent, string(c.Actor.Scope),
+		micros(now()), micros(c.Expires), micros(c.Ceiling))
 	if err == nil && added == 0 {
 		return ErrExists
 	}

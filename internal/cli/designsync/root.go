@@ -24,5 +24,6 @@ A check or a sync runs the repo's code.`,
 	cli.Section(root, "Sync", syncCommand(app), checkCommand(app), gradeCommand(app), statusCommand(app))
 	cli.Section(root, "Set up", initCommand(app), cli.Group("preview", "Work with generated previews", promoteCommand(app)))
 	cli.Section(root, "Project", createCommand(app), importCommand(app), exportCommand(app), consentCommand(app), revokeCommand(app))
+	cli.Section(root, "Account", app.LoginCommands("designsync")...)
 	return root
 }

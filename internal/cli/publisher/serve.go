@@ -2,11 +2,13 @@ package publisher
 
 import (
 	"net"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/daemon"
+	"github.com/offprint-dev/offprint/internal/identity"
 	"github.com/offprint-dev/offprint/internal/server"
 )
 
@@ -23,7 +25,7 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
   publisher serve --listen 127.0.0.1:8080 --public-url https://pages.example.com --content-domain content.example.net`,
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cli.NotEmpty(cmd, "listen", "public-url", "content-domain", "database"); err != nil {
+			if err := cli.NotEmpty(cmd, "listen", "public-url", "content-domain", "database", "oidc-issuer"); err != nil {
 				return err
 			}
 			if err := cli.Apart(cmd, [2]string{"content-domain", "single-host"}); err != nil {
@@ -32,6 +34,7 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 			if _, _, err := net.SplitHostPort(o.Listen); o.Listen != "" && err != nil {
 				return cli.Usagef("%q is not an address to listen on", o.Listen).WithHint("Give it as HOST:PORT, such as 127.0.0.1:8080.")
 			}
+			config.OIDC.ClientSecret = strings.TrimSpace(app.Getenv(identity.SecretVariable))
 			return app.Serve(cmd.Context(), o, config)
 		},
 	}
@@ -43,5 +46,10 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 	f.BoolVar(&config.SingleHost, "single-host", false, "serve content on the viewer's host, in a stricter sandbox")
 	f.StringSliceVar(&config.AllowCDN, "allow-cdn", nil, "let pages load from `HOST` (repeatable)")
 	f.StringVar(&config.Database, "database", "", "a postgres:// `URL` (default: SQLite in the home)")
+	f.StringSliceVar(&config.Admins, "admin", nil, "make the user `EMAIL` an administrator (repeatable)")
+	f.StringVar(&config.OIDC.Issuer, "oidc-issuer", "", "the `URL` of an OpenID Connect provider to sign in with")
+	f.StringVar(&config.OIDC.ClientID, "oidc-client-id", "", "this server's `ID` there; its secret is $"+identity.SecretVariable)
+	f.StringSliceVar(&config.OIDC.Allow, "oidc-allow", nil, "let `WHO` sign in there: a domain or an email address (repeatable)")
+	f.StringVar(&config.OIDC.Name, "oidc-name", "", "the provider's `NAME` on the sign-in button (default: its host)")
 	return cmd
 }

@@ -92,7 +92,7 @@ func (s screen) policy(origin string) string {
 func (h *handler) fail(w http.ResponseWriter, r *http.Request, actor artifact.Actor, err error) {
 	failure := artifact.AsError(err)
 	if failure.Code == artifact.CodeUnauthorized {
-		h.render(w, r, signedOut(r.URL.Path))
+		h.render(w, r, h.signedOut(r.URL.RequestURI()))
 		return
 	}
 	status := failure.Code.Status()

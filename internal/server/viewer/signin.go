@@ -3,9 +3,12 @@ package viewer
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"time"
 	"unicode"
 
+	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/site"
@@ -43,32 +46,56 @@ func (h *handler) signIn(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, h.core.Site.URL(r.URL.RequestURI()), http.StatusFound)
 		return
 	}
-	if r.Method == http.MethodHead {
-		return // a link checker must not spend the code
-	}
 	code, next := r.URL.Query().Get("code"), localPath(r.URL.Query().Get("next"))
+	if code != "" && h.mayBePreview(r) {
+		h.render(w, r, screen{Title: "Sign in", Message: &message{
+			Heading: "Sign in to Offprint", Text: "This link works once.",
+			Link: mount(r) + r.URL.RequestURI() + "&confirmed", LinkText: "Continue",
+		}})
+		return
+	}
 	secret, expires, err := h.core.SignIn(r.Context(), code)
-	switch {
-	case err == nil:
-		http.SetCookie(w, &http.Cookie{ //nolint:gosec // Secure wherever there is TLS
-			Name: cookieName(h.core), Value: secret, Path: mount(r) + "/", Expires: expires,
-			HttpOnly: true, Secure: h.core.Site.Secure(), SameSite: http.SameSiteLaxMode,
-		})
-	case artifact.AsError(err).Code.Status() >= http.StatusInternalServerError:
+	if err == nil {
+		h.setCookie(w, r, secret, expires)
+	} else if !artifact.Is(err, artifact.CodeUnauthorized) {
 		h.fail(w, r, artifact.Actor{}, err)
 		return
-	default:
-		if _, err := h.identify(r); err != nil {
-			page := signedOut(next)
-			if code != "" {
-				page.Message.Heading = "This sign-in link has been used or has expired"
-			}
-			h.render(w, r, page)
-			return
+	} else if actor, err := h.identify(r); err != nil || actor.Guest {
+		page := h.signedOut(next)
+		if code != "" {
+			page.Message.Heading = "This sign-in link has been used or has expired"
 		}
+		h.render(w, r, page)
+		return
 	}
-	// Not http.Redirect, which cleans the path and so could turn it into another.
-	w.Header().Set("Location", mount(r)+next)
+	seeOther(w, mount(r)+next)
+}
+
+// mayBePreview reports whether a link is fetched by a chat's or a mail scanner's robot, which must not spend it.
+// Being wrong costs a person one click.
+func (h *handler) mayBePreview(r *http.Request) bool {
+	if r.Method == http.MethodHead || r.Header.Get("Sec-Purpose") != "" {
+		return true
+	}
+	agent := strings.ToLower(r.UserAgent())
+	named := slices.ContainsFunc([]string{"bot", "preview", "externalhit", "whatsapp", "slack", "crawler"},
+		func(word string) bool { return strings.Contains(agent, word) })
+	// Over TLS, every real browser says why it fetches.
+	posing := h.core.Site.Secure() && strings.HasPrefix(agent, "mozilla") && r.Header.Get("Sec-Fetch-Mode") == ""
+	return (named || posing) && !r.URL.Query().Has("confirmed")
+}
+
+// setCookie signs the browser in.
+func (h *handler) setCookie(w http.ResponseWriter, r *http.Request, secret string, expires time.Time) {
+	http.SetCookie(w, &http.Cookie{ //nolint:gosec // Secure wherever there is TLS
+		Name: cookieName(h.core), Value: secret, Path: mount(r) + "/", Expires: expires,
+		HttpOnly: true, Secure: h.core.Site.Secure(), SameSite: http.SameSiteLaxMode,
+	})
+}
+
+// seeOther is not http.Redirect, which cleans the path and so could turn it into another.
+func seeOther(w http.ResponseWriter, path string) {
+	w.Header().Set("Location", path)
 	w.WriteHeader(http.StatusSeeOther)
 }
 
@@ -87,7 +114,7 @@ func localPath(next string) string {
 
 // signedOut is the page for a visitor to path with no sign-in. It is made from
 // the path alone, so it is the same whether or not an artifact is there.
-func signedOut(path string) screen {
+func (h *handler) signedOut(path string) screen {
 	m := &message{
 		Heading: "Sign in to continue",
 		Text:    "Everything here is private. To sign this browser in, run this where you publish from:",
@@ -98,6 +125,16 @@ func signedOut(path string) screen {
 		if id := rest[:min(len(rest), artifact.IDLength)]; artifact.IsID(id) {
 			m.Command += " " + id
 		}
+	}
+	switch provider := h.core.Provider; {
+	case provider != nil:
+		m = &message{
+			Heading: m.Heading, Text: "Everything here is private until it is shared.",
+			Link: h.providerURL(path), LinkText: "Sign in with " + provider.Name,
+		}
+	case strings.HasPrefix(path, api.DevicePath):
+		m.Text, m.Command = "To approve a login, this browser must be signed in. Open your invitation link, then reload this page.", ""
+		m.After = "If you have no link, ask an administrator for one."
 	}
 	return screen{Title: "Sign in", Message: m, status: http.StatusUnauthorized}
 }

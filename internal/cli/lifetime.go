@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"math"
+	"strconv"
+	"time"
+)
+
+// Lifetime is how long something lasts, as a flag's value: 90m, 12h, 30d, 2w, or
+// the date or moment when it ends. Zero means not given, and so for ever.
+type Lifetime time.Duration
+
+const (
+	day         = 24 * time.Hour
+	maxLifetime = 100 * 365 * day
+)
+
+// Set parses text, as a flag's value.
+func (l *Lifetime) Set(text string) error {
+	d, ok := parseLifetime(text)
+	switch {
+	case !ok:
+		return Usagef("give a length of time such as 12h or 30d, or a date such as 2030-01-31")
+	case text != "never" && (d <= 0 || d > maxLifetime):
+		return Usagef("it must end in the future, within 100 years")
+	}
+	*l = Lifetime(d)
+	return nil
+}
+
+func parseLifetime(text string) (d time.Duration, ok bool) {
+	if text == "" || text == "never" {
+		return 0, text != ""
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if end, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return time.Until(end), true
+		}
+	}
+	last := len(text) - 1
+	if unit := map[byte]time.Duration{'d': day, 'w': 7 * day, 'y': 365 * day}[text[last]]; unit != 0 {
+		n, err := strconv.ParseUint(text[:last], 10, 32)
+		return min(time.Duration(n), maxLifetime/unit+1) * unit, err == nil
+	}
+	d, err := time.ParseDuration(text)
+	return d, err == nil
+}
+
+// Seconds rounds up, so that a short lifetime does not become none at all.
+func (l *Lifetime) Seconds() int64 { return int64(math.Ceil(time.Duration(*l).Seconds())) }
+
+func (l *Lifetime) String() string {
+	if *l == 0 {
+		return ""
+	}
+	return time.Duration(*l).String()
+}
+
+// Type names the value in help.
+func (*Lifetime) Type() string { return "WHEN" }
+
+// End is when a lifetime that starts now is over: the zero time for never.
+func (l *Lifetime) End() time.Time {
+	if *l == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(time.Duration(*l))
+}
