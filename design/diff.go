@@ -67,7 +67,7 @@ func (d *Diff) settle(r, old Record, base Baseline, seen Evidence) Record {
 	case rendered:
 		r.Status, r.Problem, r.Screenshot = r.Failure(rendering.Status), rendering.Problem, rendering.Screenshot
 	case holds(old, r):
-		r.Status, r.Problem, r.Screenshot = old.Status, old.Problem, old.Screenshot
+		r.Status, r.Problem, r.Screenshot, r.Lost = old.Status, old.Problem, old.Screenshot, old.Lost
 		return r
 	case r.Live != "":
 		r.Status, r.Unverified = OK, true
@@ -85,7 +85,7 @@ func (d *Diff) settle(r, old Record, base Baseline, seen Evidence) Record {
 	if r.broken() && !old.broken() {
 		d.add(change(Broken, r, old), old.Screenshot)
 	}
-	if r.Screenshot = nil; old.Screenshot != nil {
+	if r.Screenshot, r.Lost = nil, old.Lost; old.Screenshot != nil {
 		kept := *old.Screenshot
 		kept.Origin = new(base.Origin(old, r))
 		r.Screenshot = &kept
@@ -97,7 +97,11 @@ func (d *Diff) settle(r, old Record, base Baseline, seen Evidence) Record {
 func (d *Diff) weigh(r, old Record, seen Evidence) Record {
 	before := old.Screenshot
 	if before == nil {
-		d.add(change(Added, r, old), nil)
+		if old.Lost == (Look{}) {
+			d.add(change(Added, r, old), nil)
+		} else if !old.Lost.Same(r.Screenshot.Look) && !seen.Now[r.ID].Volatile {
+			d.add(change(Changed, r, old), nil)
+		}
 		return r
 	}
 	if Foreign(before, r.Screenshot) {
@@ -120,7 +124,7 @@ func (d *Diff) weigh(r, old Record, seen Evidence) Record {
 }
 
 func change(kind ChangeKind, r, old Record) Change {
-	c := Change{ID: r.ID, Component: r.Component, Name: r.Name, Kind: kind, Subject: Subject{ID: r.ID}}
+	c := Change{ID: r.ID, Component: r.Component, Name: r.Name, Kind: kind, Subject: Subject{ID: r.ID, Before: old.Lost}}
 	if r.Variant.Name != "" {
 		c.Name += " (" + r.Variant.Name + ")"
 	}

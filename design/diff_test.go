@@ -250,10 +250,41 @@ func TestALostSidecarLetsNoChangeThrough(t *testing.T) {
 	}
 	catalog, _ := json.Marshal(design.NewCatalog(&design.System{}, nil, p.base.Shots))
 	for want, catalog := range map[string][]byte{"changed a--x, removed a--y": catalog, "changed a--x, broken b--x, removed a--y": nil} {
-		p.base = design.Salvage(1, m, catalog)
+		p.base = design.Salvage(1, m, catalog, nil)
 		plan, d := p.compare(start().with("a--x", story{look: "pink"}).with("a--y", story{}), "linux", design.Rigour{})
 		if plan.Tier != design.Full || len(plan.Shots) != 3 || describe(d.Changes) != want {
 			t.Errorf("tier %s, %d renders, changes %q", plan.Tier, len(plan.Shots), describe(d.Changes))
+		}
+	}
+}
+
+func TestALostScreenshotLetsNoChangeThrough(t *testing.T) {
+	var first project
+	first.sync(start(), "linux", design.Rigour{})
+	m, sidecar := first.stored()
+	catalog, _ := json.Marshal(design.NewCatalog(&design.System{}, nil, first.base.Shots))
+	m.Files = slices.DeleteFunc(m.Files, func(f artifact.File) bool { return f.Path == design.ScreenshotPath("a--x") })
+	pink := start().with("a--x", story{look: "pink"})
+	for name, base := range map[string]design.Baseline{"catalog": design.Salvage(1, m, catalog, nil), "sidecar": design.Salvage(1, m, nil, sidecar)} {
+		p := first
+		p.base = base
+		found := func(d design.Diff) (c design.Change) {
+			if i := slices.IndexFunc(d.Changes, func(c design.Change) bool { return c.ID == "a--x" }); i >= 0 {
+				c = d.Changes[i]
+			}
+			return c
+		}
+		if _, d := p.compare(start(), "linux", design.Rigour{}); found(d).Kind != "" {
+			t.Errorf("%s: the same look gave %+v", name, found(d))
+		}
+		_, direct := p.compare(pink, "linux", design.Rigour{})
+		_, unrendered := p.compare(pink, "linux", design.Rigour{None: true})
+		p.base = design.Baseline{Version: 2, Sidecar: design.Sidecar{Shots: unrendered.Shots}}
+		_, later := p.compare(pink, "linux", design.Rigour{})
+		for _, c := range []design.Change{found(direct), found(later)} {
+			if !c.NeedsGrade() || c.Before != nil || c.Subject.Before.Pixels.IsZero() {
+				t.Errorf("%s: another look gave %+v", name, c)
+			}
 		}
 	}
 }

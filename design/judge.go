@@ -13,6 +13,8 @@ type Ruling struct {
 	Pending, Rejected []string
 	// Broken are the newly broken shots that block.
 	Broken []Change
+	// Wanted are the waivers that would settle what is pending.
+	Wanted Waivers
 }
 
 // OK reports whether nothing blocks.
@@ -36,6 +38,8 @@ func Judge(d Diff, grades map[string]*Grade, w Waivers) Ruling {
 			c.Accepted = true
 		default:
 			r.Pending = append(r.Pending, c.Component)
+			r.Wanted.Changes = r.Wanted.Changes || c.Kind == Changed
+			r.Wanted.Removals = r.Wanted.Removals || c.Kind == Removed
 		}
 	}
 	for _, c := range d.Unseen {

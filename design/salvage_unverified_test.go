@@ -15,7 +15,7 @@ func TestLosingTheSidecarAcceptsNoUnrenderedChange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	base := Salvage(2, &artifact.Manifest{Files: []artifact.File{accepted}}, catalog)
+	base := Salvage(2, &artifact.Manifest{Files: []artifact.File{accepted}}, catalog, nil)
 	edited := artifact.Sum([]byte("edited"))
 	look := map[string]Rendering{id: {Status: OK, Screenshot: &Screenshot{Image: Image{Look: Look{Pixels: edited}}, Digest: edited, Environment: "here"}}}
 

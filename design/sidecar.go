@@ -46,6 +46,8 @@ type Record struct {
 	// Screenshot is its last accepted look. It outlasts syncs in which the shot
 	// was broken or not rendered, so that neither is a way around review.
 	Screenshot *Screenshot `json:"screenshot,omitempty"`
+	// Lost is that look in place of Screenshot, if the project no longer holds the image.
+	Lost Look `json:"lost,omitzero"`
 }
 
 // Current returns the screenshot, if that shows the shot as it is now.
@@ -158,13 +160,25 @@ type Baseline struct {
 
 // Salvage makes a baseline from a version's other files, so that losing the
 // sidecar lets no change through. The catalog may be empty or corrupt too.
-func Salvage(version int, m *artifact.Manifest, catalog []byte) Baseline {
+// The sidecar is believed only about screenshots whose files are gone.
+func Salvage(version int, m *artifact.Manifest, catalog, sidecar []byte) Baseline {
 	b := Baseline{Version: version, Salvaged: true, Sidecar: Sidecar{Docs: map[string]artifact.Digest{}}}
 	images := map[string]*Screenshot{}
 	for _, f := range m.Files {
 		if path.Dir(f.Path)+"/" == ScreenshotsDir && path.Ext(f.Path) == ".png" {
 			// The file's digest identifies the look as well as that of its pixels would.
 			images[f.Path] = &Screenshot{Image: Image{Path: f.Path, Look: Look{Pixels: f.Digest}}, Digest: f.Digest, Size: f.Size}
+		}
+	}
+	var stale Sidecar
+	_ = json.Unmarshal(sidecar, &stale) // whatever can be read of it will do
+	lost := map[string]Look{}
+	for _, r := range stale.Shots {
+		if r.Screenshot != nil {
+			r.Lost = r.Screenshot.Look
+		}
+		if images[ScreenshotPath(r.ID)] == nil {
+			lost[r.ID] = r.Lost
 		}
 	}
 	var c Catalog
@@ -180,11 +194,20 @@ func Salvage(version int, m *artifact.Manifest, catalog []byte) Baseline {
 			} else if images[at] != nil {
 				// It is an earlier look. Rendering this version in its place would accept whatever came since.
 				images[at].Origin = &Origin{}
+			} else if shot.Image != nil {
+				lost[shot.ID] = shot.Image.Look
 			}
 			b.Shots = append(b.Shots, Record{
-				ID: shot.ID, Component: entry.Name, Name: shot.Name, Live: shot.Live, Status: shot.Status, Screenshot: images[at],
+				ID: shot.ID, Component: entry.Name, Name: shot.Name, Live: shot.Live, Status: shot.Status, Screenshot: images[at], Lost: lost[shot.ID],
 			})
 			delete(images, at)
+			delete(lost, shot.ID)
+		}
+	}
+	for _, r := range stale.Shots {
+		if look := lost[r.ID]; look != (Look{}) {
+			b.Shots = append(b.Shots, Record{ID: r.ID, Component: r.Component, Name: r.Name, Status: r.Status, Lost: look})
+			delete(lost, r.ID)
 		}
 	}
 	for _, f := range m.Files {

@@ -168,7 +168,7 @@ func (a *anchor) readBaseline(ctx context.Context, c *client.Client, version int
 		return err
 	}
 	if len(a.syncs) > 0 || len(a.stored.manifest.Files) > 1 {
-		a.base = design.Salvage(version, a.stored.manifest, catalog)
+		a.base = design.Salvage(version, a.stored.manifest, catalog, data)
 		a.warn(WarnBadSidecar, "%s of version %d %s, so every preview is compared with that version's screenshots", design.SidecarPath, version, why)
 	}
 	return nil

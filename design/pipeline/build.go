@@ -49,6 +49,9 @@ func (r *run) build(ctx context.Context) (*built, error) {
 			return err
 		}
 		b.system, b.warnings, err = discover.Find(ctx, discover.Options{Dir: r.Dir, Config: r.config, Package: r.Package, CacheDir: cache})
+		if err != nil && usesReact(r.Dir) {
+			return cmp.Or(uninstalled(r.Dir, artifact.AsError(err).Code), err)
+		}
 		return err
 	})
 	if err != nil {
@@ -67,7 +70,10 @@ func (r *run) build(ctx context.Context) (*built, error) {
 	})
 	err = r.stage(StageBuild, func() (err error) {
 		b.Output, err = bundle.Build(ctx, bundle.Options{System: b.system, CacheDir: cache})
-		return err
+		if err != nil || b.failed() {
+			return cmp.Or(uninstalled(filepath.Join(b.system.Workspace, b.system.Dir), artifact.CodeNotOK), err)
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -102,6 +108,15 @@ func (r *run) document(b *built, d *documents, listing []artifact.File) error {
 	problems, warnings := validate.Check(b.system, d.files, conventions)
 	d.errors, d.warnings = problems, append(d.warnings, warnings...)
 	return nil
+}
+
+// unsaid leaves out the bundler's warnings about URLs that validation has reported too.
+func (d *documents) unsaid(warnings []artifact.Warning) []artifact.Warning {
+	return slices.DeleteFunc(slices.Clone(warnings), func(w artifact.Warning) bool {
+		url, ok := strings.CutSuffix(strings.TrimPrefix(w.Message, "url("), ") names no file")
+		return ok && (slices.ContainsFunc(d.errors, func(p design.Problem) bool { return strings.Contains(p.Message, " "+url+" ") }) ||
+			slices.ContainsFunc(d.warnings, func(w artifact.Warning) bool { return strings.Contains(w.Message, " "+url+" ") }))
+	})
 }
 
 // version is a project's content, ready to send.

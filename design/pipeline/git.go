@@ -93,6 +93,12 @@ func (c checkout) descends(ctx context.Context, commit string) bool {
 	return err == nil
 }
 
+// modified reports whether git knows of uncommitted changes to tracked files.
+func (c checkout) modified(ctx context.Context) bool {
+	out, _ := c.git(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--", ".") // only a warning depends on it
+	return out != ""
+}
+
 // ancestors is the checkout's history, its own commit included.
 func (c checkout) ancestors(ctx context.Context) (map[string]bool, error) {
 	out, err := c.git(ctx, "rev-list", c.commit, "--")

@@ -102,5 +102,6 @@ const (
 	WarnEnvironment  = "environment"
 	WarnBlocked      = "blocked_request"
 	WarnRecreated    = "recreated"
+	WarnUncommitted  = "uncommitted"
 	WarnShallow      = "shallow_clone"
 )

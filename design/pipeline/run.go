@@ -29,6 +29,19 @@ func Sync(ctx context.Context, o Options) (*design.Verdict, error) {
 	return drive(ctx, o, true)
 }
 
+// RecordFailure leaves the verdict of a run that failed in a stage before Check or Sync could be called.
+func RecordFailure(ctx context.Context, dir, stage string, failure error) error {
+	unlock, err := lock(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	v := design.NewVerdict()
+	v.Stages, v.Errors = []design.Stage{{Name: stage}}, []design.Problem{{Message: artifact.AsError(failure).Message}}
+	v.Notes, v.Learnings = notes(dir)
+	return saveVerdict(dir, v)
+}
+
 // run is one check or sync.
 type run struct {
 	Options
@@ -39,6 +52,8 @@ type run struct {
 	// takes holds what this run saw of the current build, by shot id.
 	takes            map[string]take
 	consented, asked bool
+	// wanted are the waivers that would settle what waits for a grade.
+	wanted design.Waivers
 
 	launch     sync.Once
 	chrome     *capture.Browser
@@ -81,7 +96,7 @@ func drive(ctx context.Context, o Options, uploads bool) (_ *design.Verdict, err
 		err = cmp.Or(ctx.Err(), err)
 		v.OK, v.Errors = false, append(v.Errors, design.Problem{Message: artifact.AsError(err).Message})
 	} else if !v.OK {
-		err = notOK(v)
+		err = notOK(v, r.wanted)
 	}
 	return v, cmp.Or(err, saveVerdict(o.Dir, v))
 }

@@ -17,11 +17,13 @@ type Status struct {
 	URL     string `json:"url"`
 	Title   string `json:"title"`
 	Version int    `json:"version"`
-	// LastSync is the latest one that made or confirmed the head.
-	LastSync      *api.Sync `json:"last_sync"`
-	Branch        string    `json:"branch"`
-	DefaultBranch string    `json:"default_branch"`
-	Commit        string    `json:"commit"`
+	// LastSync is the latest one that made or confirmed a version.
+	LastSync *api.Sync `json:"last_sync"`
+	// HeadSynced says that this version is the head, which a rollback ends.
+	HeadSynced    bool   `json:"head_synced"`
+	Branch        string `json:"branch"`
+	DefaultBranch string `json:"default_branch"`
+	Commit        string `json:"commit"`
 	// Verdict is the last one in this folder, or nil.
 	Verdict *design.Verdict `json:"verdict"`
 	// PendingGrades and Rejected are the verdict's, with the grades given since.
@@ -63,7 +65,7 @@ func ReadStatus(ctx context.Context, o Options) (*Status, error) {
 		s.Branch = git.source(o.Branch, s.DefaultBranch, o.Getenv).Branch
 	}
 	if len(a.syncs) > 0 {
-		s.LastSync = &a.syncs[0]
+		s.LastSync, s.HeadSynced = &a.syncs[0], a.syncs[0].Version == a.project.Head
 	}
 	s.Notes, s.Learnings = notes(dir)
 	v, ok := load[design.Verdict](filepath.Join(dir, VerdictPath))

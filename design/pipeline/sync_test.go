@@ -189,3 +189,22 @@ func TestBranches(t *testing.T) {
 	}
 	c.sync(flags{Force: true, NoRenderCheck: true}, "", "skip [] updated v4")
 }
+
+func TestUncommittedChangesInTheHeadAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	c := newClone(t, testserver.Start(t))
+	c.git("init", "-q", "-b", "main")
+	c.commit()
+	expect := func(want bool) {
+		t.Helper()
+		v := c.sync(flags{NoRenderCheck: true}, "", "")
+		if slices.ContainsFunc(v.Warnings, func(w artifact.Warning) bool { return w.Code == pipeline.WarnUncommitted }) != want {
+			t.Errorf("%s gave the warnings %v", v.Outcome, v.Warnings)
+		}
+	}
+	c.write("untracked.txt", "")
+	expect(false)
+	c.write(alert, box("Alert", "pink"))
+	expect(true)
+	expect(false)
+}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,6 +49,8 @@ func (r *run) upload(ctx context.Context, a *anchor, v *version, diff design.Dif
 	if in.Propose {
 		err = v.addReview(design.Review{Base: a.base.Version, Changes: r.verdict.Changes}, diff)
 	}
+	// Asked before a new project's URL is written to the config.
+	uncommitted := !in.Propose && a.source.Commit != "" && v.manifest.Digest() != a.project.Digest && checkout{dir: r.built.system.Workspace}.modified(ctx)
 	files := r.parcel(v, diff)
 	var answer api.Published
 	switch {
@@ -71,6 +74,10 @@ func (r *run) upload(ctx context.Context, a *anchor, v *version, diff design.Dif
 	}
 	if err == nil {
 		r.record(answer)
+	}
+	if err == nil && uncommitted {
+		r.verdict.Warnings = append(r.verdict.Warnings, artifact.Warning{Code: WarnUncommitted, Message: fmt.Sprintf(
+			"version %d was synced with changes that are not in the commit %.12s; commit them, or a sync from another clone will undo them", answer.Version, a.source.Commit)})
 	}
 	return false, err
 }

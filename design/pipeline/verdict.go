@@ -34,6 +34,7 @@ func (r *run) judge(ctx context.Context, a *anchor, diff design.Diff, sends bool
 // conclude fills in the verdict, apart from what an upload adds.
 func (r *run) conclude(a *anchor, docs *documents, sidecar design.Sidecar, diff design.Diff, ruling design.Ruling) {
 	v := r.verdict
+	r.wanted = ruling.Wanted
 	v.OK, v.Project = ruling.OK() && len(docs.errors) == 0, a.project.ID
 	v.PendingGrades, v.Rejected, v.Changes = ruling.Pending, ruling.Rejected, ruling.Changes
 	v.Errors = append([]design.Problem{}, docs.errors...)
@@ -41,7 +42,7 @@ func (r *run) conclude(a *anchor, docs *documents, sidecar design.Sidecar, diff 
 	r.mark(StageBuild, r.built.Problem == nil, 0)
 	r.mark(StageValidate, len(docs.errors) == 0, 0)
 	r.mark(StageCapture, len(ruling.Broken) == 0, 0)
-	v.Warnings = append([]artifact.Warning{}, slices.Concat(a.warnings, r.built.warnings, r.built.Warnings, docs.warnings)...)
+	v.Warnings = append([]artifact.Warning{}, slices.Concat(a.warnings, r.built.warnings, docs.unsaid(r.built.Warnings), docs.warnings)...)
 	warn := func(code string, at design.Problem, format string, args ...any) {
 		v.Warnings = append(v.Warnings, artifact.Warning{Code: code, Message: fmt.Sprintf(format, args...), File: at.File, Line: at.Line})
 	}
@@ -103,7 +104,7 @@ func some(names []string) string {
 }
 
 // notOK says what blocks a verdict, and the way past each.
-func notOK(v *design.Verdict) error {
+func notOK(v *design.Verdict, wanted design.Waivers) error {
 	var reasons, hints, broken []string
 	add := func(when bool, reason, hint string) {
 		if when {
@@ -111,11 +112,13 @@ func notOK(v *design.Verdict) error {
 		}
 	}
 	var flags []string
+	if wanted.Changes {
+		flags = append(flags, "--accept-changes")
+	}
+	if wanted.Removals {
+		flags = append(flags, "--accept-removals")
+	}
 	for _, c := range v.Changes {
-		flag := map[design.ChangeKind]string{design.Changed: "--accept-changes", design.Removed: "--accept-removals"}[c.Kind]
-		if c.NeedsGrade() && !slices.Contains(flags, flag) {
-			flags = append(flags, flag)
-		}
 		if c.Kind == design.Broken && !c.Accepted {
 			broken = append(broken, c.ID)
 		}

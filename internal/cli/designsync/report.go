@@ -39,7 +39,7 @@ func (r report) print() {
 	r.out.Linef("%s", r.headline())
 	r.out.Field("Found", tally(r.Verdict))
 	r.list("Added", r.withStatus(design.Added))
-	r.list("Changed", r.withStatus(design.Changed))
+	r.printChanged()
 	r.list("Removed", r.Removed)
 	r.list("To grade", r.PendingGrades)
 	r.list("Rejected", r.Rejected)
@@ -112,16 +112,51 @@ func (r report) withStatus(status design.ChangeKind) (names []string) {
 	return names
 }
 
+// printChanged sets the components that look different apart from those that were only edited.
+func (r report) printChanged() {
+	repainted, touched := map[string]bool{}, map[string]bool{}
+	for _, c := range r.Changes {
+		repainted[c.Component], touched[c.Component] = repainted[c.Component] || c.Kind == design.Changed, true
+	}
+	var looks, previews, unseen, edited []string
+	for _, c := range r.Components {
+		switch {
+		case c.Status != design.Changed:
+		case repainted[c.Name]:
+			looks = append(looks, c.Name)
+		case touched[c.Name]:
+			previews = append(previews, c.Name)
+		case slices.ContainsFunc(c.Previews, func(p design.PreviewVerdict) bool { return p.Unverified }):
+			unseen = append(unseen, c.Name)
+		default:
+			edited = append(edited, c.Name)
+		}
+	}
+	list := func(label string, names []string, how string) {
+		if len(names) > 0 {
+			r.out.Field(label, joinNames(r.out, names)+" ("+how+")")
+		}
+	}
+	list("Changed", looks, "different pixels")
+	list("Changed", previews, "previews added, removed or broken")
+	list("Edited", unseen, "not rendered")
+	list("Edited", edited, "only code or docs")
+}
+
 func (r report) list(label string, names []string) { printNames(r.out, label, names) }
 
-// printNames puts a few names on one line. A pipe gets them all.
 func printNames(out *term.Writer, label string, names []string) {
+	if len(names) > 0 {
+		out.Field(label, joinNames(out, names))
+	}
+}
+
+// joinNames puts a few names on one line. A pipe gets them all.
+func joinNames(out *term.Writer, names []string) string {
 	if more := len(names) - shownNames; out.IsTerminal && more > 1 {
 		names = append(slices.Clip(names[:shownNames]), fmt.Sprintf("and %d more", more))
 	}
-	if len(names) > 0 {
-		out.Field(label, strings.Join(names, ", "))
-	}
+	return strings.Join(names, ", ")
 }
 
 func (r report) printWarnings() {

@@ -87,8 +87,10 @@ func (s status) print(out *term.Writer, r *repo) {
 	if s.Version > 0 {
 		out.Field("Version", strconv.Itoa(s.Version))
 	}
-	if last := s.LastSync; last != nil {
+	if last := s.LastSync; s.HeadSynced {
 		out.Field("Synced", out.Time(last.Created)+at(", from ", last.Branch, last.Commit))
+	} else if last != nil {
+		out.Field("Synced", fmt.Sprintf("version %d was not made by a sync, and the next sync replaces it; the last made version %d", s.Version, last.Version))
 	}
 	if s.Commit != "" {
 		out.Field("Here", at("", s.Branch, s.Commit))

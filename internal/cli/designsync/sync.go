@@ -146,8 +146,14 @@ func (r *run) finish(ctx context.Context, v *design.Verdict, failure error) erro
 		return failure
 	}
 	if v == nil {
-		// An earlier run's verdict must not be taken for this one's.
-		_ = os.Remove(r.repo.path(pipeline.VerdictPath))
+		stage := pipeline.StageDiff
+		if r.repo.config == nil {
+			stage = pipeline.StageDiscover
+		}
+		if pipeline.RecordFailure(ctx, r.repo.dir, stage, failure) != nil {
+			// An earlier run's verdict must not be taken for this one's.
+			_ = os.Remove(r.repo.path(pipeline.VerdictPath))
+		}
 		return cmp.Or(failure, r.writeSummary(ctx, design.NewVerdict(), failure))
 	}
 	printed := r.app.Print(v, func(out *term.Writer) { report{r.app, out, r.repo, v, failure}.print() })

@@ -1,9 +1,16 @@
 package designsync
 
 import (
+	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/design/pipeline"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/term"
 	"github.com/offprint-dev/offprint/internal/designtest"
@@ -49,6 +56,61 @@ export const Worse = { render: () => { throw new Error("\x1b[2Jboom"); } };`})
 	if shown := atTerminal(t, env, "", sync, 0, "Unchanged at version 2"); strings.Contains(shown, "[y/N]") {
 		t.Errorf("it asked again:\n%s", shown)
 	}
+}
+
+func TestWhatAPersonIsTold(t *testing.T) {
+	s := testserver.Start(t)
+	env := map[string]string{"OFFPRINT_HOME": t.TempDir(), cli.ServerVariable: s.URL, cli.TokenVariable: s.Token}
+	story := func(title, text string) string {
+		return `export default { title: "` + title + `" }; export const Plain = () => <b>` + text + `</b>;`
+	}
+	source := map[string]string{
+		".storybook/main.js": `export default { stories: ["../src/*.stories.jsx"] };`, "src/index.js": "export const size = 1;",
+		"src/A.stories.jsx": story("A", "a"), "src/B.stories.jsx": story("B", "b"), "src/C.stories.jsx": story("C", "c"),
+	}
+	dir := designtest.Repo(t, source)
+	sync := []string{"sync", dir}
+	lacks := func(shown, word string) {
+		t.Helper()
+		if strings.Contains(shown, word) {
+			t.Errorf("%q in:\n%s", word, shown)
+		}
+	}
+	atTerminal(t, env, "y\n", sync, 0)
+	designtest.Write(t, dir, map[string]string{"src/A.stories.jsx": story("A", "other"), "src/B.stories.jsx": story("B", "b") + "console.log(1);"})
+	if err := os.Remove(filepath.Join(dir, "src/C.stories.jsx")); err != nil {
+		t.Fatal(err)
+	}
+	atTerminal(t, env, "", sync, 6, "A (different pixels)", "B (only code or docs)", "--accept-changes --accept-removals")
+	atTerminal(t, env, "", []string{"grade", "-C", dir, "C", "--accept"}, 0)
+	lacks(atTerminal(t, env, "", sync, 6, "--accept-changes"), "--accept-removals")
+	atTerminal(t, env, "", append(sync, "--accept-changes"), 0, "Synced version 2")
+
+	verdict := func() (v design.Verdict) {
+		text, _ := os.ReadFile(filepath.Join(dir, pipeline.VerdictPath))
+		if err := json.Unmarshal(text, &v); err != nil {
+			t.Fatal(err)
+		}
+		return v
+	}
+	lacks(atTerminal(t, env, "", []string{"status", dir}, 0), "not made by a sync")
+	if _, err := client.Call(t.Context(), s.Client, api.Rollback, api.VersionInput{Target: api.Target{Artifact: verdict().Project}, Version: 1}); err != nil {
+		t.Fatal(err)
+	}
+	atTerminal(t, env, "", []string{"status", dir}, 0, "version 3 was not made by a sync")
+
+	designtest.Write(t, dir, map[string]string{"src/A.stories.jsx": `import "./a.css";` + story("A", "a"), "src/a.css": "b { background: url(./gone.png) }"})
+	lacks(atTerminal(t, env, "", []string{"check", dir, "--no-render-check"}, 6, "./gone.png does not resolve"), "names no file")
+
+	designtest.Write(t, dir, map[string]string{".design-sync/config.json": `{"viewport": []}`})
+	atTerminal(t, env, "", sync, 5)
+	if v := verdict(); v.OK || len(v.Errors) != 1 || !strings.Contains(v.Errors[0].Message, "viewport") {
+		t.Errorf("a bad config left %+v", v)
+	}
+
+	fresh := t.TempDir()
+	designtest.Write(t, fresh, source)
+	lacks(atTerminal(t, env, "", []string{"check", fresh, "--no-render-check"}, 6, "npm install"), "cannot find")
 }
 
 func TestWrongCommandLines(t *testing.T) {
