@@ -85,7 +85,9 @@ type Entry struct {
 	Name        string `json:"name"`
 	Title       string `json:"title"`
 	Description string `json:"description,omitempty"`
-	Shots       []Shot `json:"shots"`
+	// Source is the component's module in the repo, if that is known.
+	Source string `json:"source,omitempty"`
+	Shots  []Shot `json:"shots"`
 }
 
 // Shot is one preview in one variant.
@@ -96,6 +98,8 @@ type Shot struct {
 	Variant string   `json:"variant,omitempty"`
 	Status  Status   `json:"status"`
 	Problem *Problem `json:"problem,omitempty"`
+	// Source is its story file in the repo, unless it was generated.
+	Source string `json:"source,omitempty"`
 	// Live is the path and query that render it, if it built.
 	Live string `json:"live,omitempty"`
 	// Width and Dark are the variant's, so that the live preview matches the screenshot.

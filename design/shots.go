@@ -85,19 +85,22 @@ func (r Record) Failure(status Status) Status {
 
 // NewCatalog lists the shots under their components, in order.
 func NewCatalog(sys *System, docs map[string]Doc, shots []Record) Catalog {
-	titles := make(map[string]string, len(sys.Components))
+	byName := make(map[string]Component, len(sys.Components))
 	for _, c := range sys.Components {
-		titles[c.Name] = c.Title
+		byName[c.Name] = c
 	}
 	catalog := Catalog{Name: sys.Name, Components: []Entry{}}
 	for _, group := range byComponent(shots) {
 		name := group[0].Component
-		entry := Entry{Name: name, Title: titles[name], Description: docs[name].Description}
+		entry := Entry{Name: name, Title: byName[name].Title, Description: docs[name].Description, Source: byName[name].Module}
 		if entry.Title == "" {
 			entry.Title = name
 		}
 		for _, r := range group {
 			shot := Shot{ID: r.ID, Name: r.Name, Variant: r.Variant.Name, Width: r.Variant.Width, Dark: r.Variant.Dark, Status: r.Status, Problem: r.Problem, Live: r.Live}
+			if !r.Generated {
+				shot.Source = r.File
+			}
 			if s := r.Current(); s != nil {
 				shot.Image = &s.Image
 			}

@@ -1,5 +1,6 @@
 // A component's page: its previews, props, usage sheet and declarations.
 
+import { commentButton } from "../comments/marks";
 import { type Child, fill, h } from "../ui/dom";
 import { count } from "../ui/format";
 import { icon } from "../ui/icons";
@@ -36,7 +37,14 @@ function story(gallery: Gallery, component: Component, shot: Shot): HTMLElement 
   return h(
     "section",
     { class: id === anchor() ? "story linked" : "story", "data-anchor": id, "data-status": shot.status },
-    h("div", { class: "panel-head" }, h("h3", {}, shot.name), shot.live && play, h("button", link, icon("link"))),
+    h(
+      "div",
+      { class: "panel-head" },
+      h("h3", {}, shot.name),
+      shot.live && play,
+      commentButton({ component: component.name, preview: id }, shot.name),
+      h("button", link, icon("link")),
+    ),
     stage,
   );
 }
@@ -128,7 +136,12 @@ export function componentPage(gallery: Gallery, name: string): HTMLElement {
     { class: "page" },
     h("p", { class: "eyebrow" }, [group, count(previews(component).length, "preview")].filter(Boolean).join(" · ")),
     pageHead(label, component.description),
-    h("nav", { class: "jumps", "aria-label": "On this page" }, ...parts.map((part) => part.jump)),
+    h(
+      "nav",
+      { class: "jumps", "aria-label": "On this page" },
+      ...parts.map((part) => part.jump),
+      commentButton({ component: name }, label),
+    ),
     ...parts.map((part) => part.section),
   );
 }
