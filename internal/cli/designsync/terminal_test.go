@@ -99,7 +99,10 @@ func TestWhatAPersonIsTold(t *testing.T) {
 	}
 	atTerminal(t, env, "", []string{"status", dir}, 0, "version 3 was not made by a sync")
 
-	designtest.Write(t, dir, map[string]string{"src/A.stories.jsx": `import "./a.css";` + story("A", "a"), "src/a.css": "b { background: url(./gone.png) }"})
+	designtest.Write(t, dir, map[string]string{
+		"src/index.js": `import "./a.css"; export const size = 1;`, ".design-sync/config.json": `{"entries": ["src/index.js"]}`,
+		"src/a.css": "b { background: url(./gone.png) }",
+	})
 	lacks(atTerminal(t, env, "", []string{"check", dir, "--no-render-check"}, 6, "./gone.png does not resolve"), "names no file")
 
 	designtest.Write(t, dir, map[string]string{".design-sync/config.json": `{"viewport": []}`})
