@@ -5,7 +5,7 @@ import "github.com/offprint-dev/offprint/artifact"
 // The operations that read and manage artifacts.
 var (
 	ListArtifacts = declare[ListArtifactsInput, List[Listed]](Spec{
-		Name: "artifacts.list", Summary: "List artifacts, the last updated first",
+		Name: "artifacts.list", Summary: "List artifacts, the last updated first", Access: Guests,
 	})
 	GetArtifact = declare[VersionInput, Artifact](Spec{
 		Name: "artifacts.get", Summary: "Describe an artifact at one version", Role: artifact.RoleViewer,

@@ -23,6 +23,7 @@ type PublishInput struct {
 	Base     *artifact.Base    `json:"base,omitempty" doc:"The version that this one was made from."`
 	Attempts []artifact.Digest `json:"attempts,omitempty" maxItems:"32" doc:"Manifests sent from the same base whose answers were lost. A head that is one of them is not stale."`
 	Force    bool              `json:"force,omitempty" doc:"Publish over whatever the head is."`
+	ByPath   bool              `json:"by_path,omitempty" doc:"Only a remembered path names the artifact. If that is shared, another title is refused."`
 	DryRun   bool              `json:"dry_run,omitempty" doc:"Say what would happen, and store nothing. Missing is filled in beside the status."`
 	Source   *Source           `json:"source,omitempty" doc:"Records a sync of the head, also if that is unchanged."`
 	Propose  bool              `json:"propose,omitempty" doc:"Store a proposal of an existing artifact, and leave its head."`

@@ -92,3 +92,19 @@ const (
 	AudienceLink     Audience = "link"
 	AudiencePublic   Audience = "public"
 )
+
+// Who says in words who is in the audience.
+func (a Audience) Who() string {
+	switch a {
+	case AudiencePeople:
+		return "the people it is shared with"
+	case AudienceEveryone:
+		return "everyone signed in"
+	case AudienceLink:
+		return "anyone with a secret link"
+	case AudiencePublic:
+		return "anyone at all"
+	default:
+		return "only its owner"
+	}
+}

@@ -19,6 +19,8 @@ type link struct {
 	Sources  map[string]origin `json:"sources,omitempty"`
 	Vendored bool              `json:"vendored,omitempty"`
 	Pulled   *pulled           `json:"pulled,omitempty"`
+	// Files are the base's, kept for someone whom the server may show only the latest version.
+	Files []artifact.File `json:"files,omitempty"`
 	// Design is the base's pin, which the next version keeps.
 	Design artifact.Pin `json:"design,omitzero"`
 	// Project says that the artifact is a design project.

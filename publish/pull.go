@@ -131,6 +131,12 @@ func (p *puller) findBase(ctx context.Context) error {
 	// A publish whose answer was lost is a later base than the remembered one.
 	for n := min(p.about.Head, known.Version+len(p.link.Attempts)); n >= max(1, known.Version); n-- {
 		s, err := p.snapshot(ctx, n)
+		if artifact.Is(err, artifact.CodeForbidden) {
+			if n != known.Version || p.link.Files == nil {
+				continue
+			}
+			s, err = api.Snapshot{Version: artifact.Version{Number: n, Digest: known.Digest}, Manifest: &artifact.Manifest{Files: p.link.Files}}, nil
+		}
 		if err != nil {
 			return err
 		}
@@ -200,6 +206,9 @@ func (p *puller) newLink(state *folderState) *link {
 		Slug:  p.about.Name, Held: p.link.Held.with(m.Files), Sources: map[string]origin{}, Vendored: p.link.Vendored,
 		Pulled: &pulled{Stamp: artifact.NewID(), Vendor: p.link.Vendored},
 		Design: m.Design, Project: p.about.Kind == artifact.KindDesign,
+	}
+	if !p.about.Role.Includes(artifact.RoleEditor) {
+		l.Files = m.Files
 	}
 
 	refs, own := map[string][]render.Ref{}, ""

@@ -100,12 +100,12 @@ func (s *sender) send(ctx context.Context) error {
 		return s.create(ctx)
 	}
 	id := l.Base.Artifact
-	err := s.update(ctx, api.PublishInput{Artifact: id}, l)
+	err := s.update(ctx, api.PublishInput{Artifact: id, ByPath: true}, l)
 	if !artifact.Is(err, artifact.CodeNotFound) {
 		return err
 	}
 	s.state.forget(id)
-	s.note(WarnRecreated, "", fmt.Sprintf("%s, which this path was published to, is gone; this is a new artifact with a new URL", id))
+	s.note(WarnRecreated, "", fmt.Sprintf("%s, which this path was published to, is gone or no longer shared with you; this is a new artifact with a new URL", id))
 	s.dropRemoteOnly()
 	return s.create(ctx)
 }

@@ -70,5 +70,9 @@ func identify(core *service.Core, r *http.Request) (artifact.Actor, error) {
 		return artifact.Actor{}, artifact.Errorf(artifact.CodeForbidden, "a sign-in cookie works only from the viewer's own pages").
 			WithHint("Programs send a bearer token.")
 	}
-	return core.Authenticate(r.Context(), secret)
+	actor, err := core.Authenticate(r.Context(), secret)
+	if artifact.Is(err, artifact.CodeUnauthorized) {
+		return artifact.Actor{}, nil // a sign-in that has ended does not keep a browser from what is public
+	}
+	return actor, err
 }

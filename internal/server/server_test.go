@@ -41,24 +41,6 @@ func post(t *testing.T, target, body string, header map[string]string) (int, str
 	return resp.StatusCode, string(answer)
 }
 
-func TestEveryOperationOnAnArtifactIsClosedToOthers(t *testing.T) {
-	s := testserver.Start(t)
-	id := s.Publish(t, "", "a.md", page("secret")).ID
-	_, stranger := s.User(t, "stranger")
-	for _, op := range api.Table() {
-		if op.Role == "" {
-			continue
-		}
-		input := `{"artifact":"` + id + `"` + map[string]string{
-			api.ReadFiles.Name: `,"paths":[]`, api.GetReview.Name: `,"proposal":1`,
-			api.FindGrades.Name: `,"subjects":[]`, api.SetGrades.Name: `,"subjects":[],"accept":true`,
-		}[op.Name] + "}"
-		if status, body := post(t, s.URL+api.Prefix+op.Name, input, map[string]string{"Authorization": "Bearer " + stranger}); status != http.StatusNotFound {
-			t.Errorf("%s, as a stranger: %d %s", op.Name, status, body)
-		}
-	}
-}
-
 func TestRequestsAreChecked(t *testing.T) {
 	s := testserver.Start(t)
 	link, _ := url.Parse(s.Publish(t, "", "a.md", page("x")).OpenURL)

@@ -48,6 +48,10 @@ func (c *Core) admit(ctx context.Context, spec api.Spec, actor artifact.Actor, i
 	if call.Artifact, call.Role, err = c.Authorize(ctx, actor, id, spec.Role); err == nil && spec.History {
 		err = CheckHistory(call.Artifact, call.Role)
 	}
+	if err == nil && spec.Write && actor.Guest && actor.User.Name == artifact.UnnamedGuest {
+		err = artifact.Errorf(artifact.CodeForbidden, "a guest needs a name before changing anything").
+			WithHint("Set one in the viewer, or with the operation %s.", api.NameGuest.Name)
+	}
 	return call, err
 }
 

@@ -16,6 +16,8 @@ const (
 	ArtifactPath = "/a/"
 	// ContentPath is where content is served when it has no origin of its own.
 	ContentPath = "/c/"
+	// LinkPath is followed by the secret of a link that shares an artifact.
+	LinkPath = "/l/"
 	// SignInPath takes the queries code and next.
 	SignInPath = "/signin"
 )

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 )
 
@@ -37,4 +38,41 @@ func (s *Store) accessChanged(tx *tx) {
 		s.credentials.Clear()
 		s.Hooks.AccessLost()
 	})
+}
+
+// Collaborators returns the owner, then the named people who have at least a role and are not disabled.
+func (s *Store) Collaborators(ctx context.Context, id string, least artifact.Role) ([]artifact.User, error) {
+	return collaborators(ctx, s.reader, id, least)
+}
+
+func collaborators(ctx context.Context, q querier, id string, least artifact.Role) ([]artifact.User, error) {
+	people, err := all(ctx, q, scanPerson, `
+		SELECT u.id, u.name, 'owner', FALSE, '' AS place FROM artifacts a JOIN users u ON u.id = a.owner_id WHERE a.id = $1
+		UNION ALL
+		SELECT u.id, u.name, g.role, FALSE, u.name_key FROM grants g JOIN users u ON u.id = g.user_id
+		WHERE g.artifact_id = $1 AND g.link_id = '' AND u.disabled_at IS NULL
+		ORDER BY place`, id)
+	var users []artifact.User
+	for i, p := range people {
+		if p.Role.Includes(least) && (i == 0 || p.ID != people[0].ID) {
+			users = append(users, p.User)
+		}
+	}
+	return users, err
+}
+
+func scanPerson(rows *sql.Rows) (p api.Person, err error) {
+	var place string
+	err = rows.Scan(&p.ID, &p.Name, &p.Role, &p.Pending, &place)
+	return p, err
+}
+
+// putGrant sets a user's role by name or, with a link's id, by that link. It reports whether that changed anything.
+func putGrant(ctx context.Context, tx *tx, id, user, link string, g Grant) (bool, error) {
+	changed, err := exec(ctx, tx, `
+		INSERT INTO grants (artifact_id, user_id, link_id, role, expires_at, updated_at)
+		VALUES ($1, $2, $3, $4, $5, (SELECT updated_at FROM artifacts WHERE id = $1))
+		ON CONFLICT (artifact_id, user_id, link_id) DO UPDATE SET role = excluded.role WHERE grants.role <> excluded.role`,
+		id, user, link, string(g.Role), micros(g.Expires))
+	return changed > 0, err
 }

@@ -190,7 +190,7 @@ func testList(t *testing.T, f *fixture) {
 		"_": "snake_case", "report été": "ÉTÉ Report", "'; --\x00": "",
 	} {
 		var got []string
-		filter := ArtifactFilter{Owner: f.actor.User.ID, Query: query, Limit: 2}
+		filter := ArtifactFilter{User: f.actor.User.ID, Owned: true, Query: query, Limit: 2}
 		for page := must(f.Artifacts(t.Context(), filter)); len(page) > 0; page = must(f.Artifacts(t.Context(), filter)) {
 			for _, a := range page {
 				got, filter.After = append(got, a.Title), Position{a.Updated, a.ID}

@@ -98,6 +98,30 @@ func (s *Server) User(t testing.TB, name string) (*client.Client, string) {
 	return c, token.Token
 }
 
+// Share gives a user a role on one of the owner's artifacts.
+func (s *Server) Share(t testing.TB, id, user string, role artifact.Role) {
+	t.Helper()
+	_, err := client.Call(t.Context(), s.Client, api.Share,
+		api.ShareInput{Target: api.Target{Artifact: id}, Circles: api.Circles{People: []string{user}}, Role: role})
+	check(t, err)
+}
+
+// Link returns a secret link that gives a role on one of the owner's artifacts.
+func (s *Server) Link(t testing.TB, id string, role artifact.Role) string {
+	t.Helper()
+	out, err := client.Call(t.Context(), s.Client, api.Share, api.ShareInput{Target: api.Target{Artifact: id}, Link: true, Role: role})
+	check(t, err)
+	return out.Link
+}
+
+// SignInURL signs a browser in as the client's user, once, and leads to the artifact or, with no id, to the list.
+func (s *Server) SignInURL(t testing.TB, c *client.Client, id string) string {
+	t.Helper()
+	link, err := client.Call(t.Context(), c, api.CreateSignInLink, api.SignInLinkInput{Artifact: id})
+	check(t, err)
+	return link.URL
+}
+
 func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

@@ -66,7 +66,7 @@ type None = Record<string, never>;
 
 /** A feature adds its own by augmenting this module. */
 export interface Operations {
-  "artifacts.list": [Paging & { query?: string }, List<Listed>];
+  "artifacts.list": [Paging & { query?: string; scope?: string }, List<Listed>];
   "artifacts.get": [Target & { version?: number }, Artifact];
   "artifacts.delete": [Target, None];
   "versions.list": [Target & Paging, List<Version>];
@@ -134,4 +134,8 @@ const ROLES: Role[] = ["viewer", "commenter", "editor", "owner"];
 
 export function may(role: Role, needed: Role): boolean {
   return ROLES.indexOf(role) >= ROLES.indexOf(needed);
+}
+
+export function seesHistory({ role, open_history }: Listed): boolean {
+  return open_history || may(role, "editor");
 }

@@ -36,6 +36,7 @@ export interface DesignData {
 
 export interface ListData {
   query: string;
+  scope: string;
   limit: number;
   first: List<Listed>;
 }
@@ -50,6 +51,7 @@ type Screen =
   | { screen: "artifact"; data: ArtifactData }
   | { screen: "design"; data: DesignData }
   | { screen: "list"; data: ListData }
+  | { screen: "missing"; data: { artifact: string } }
   | { screen: "launch"; data: LaunchData }
   | { screen: ""; data?: unknown };
 

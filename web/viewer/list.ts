@@ -1,15 +1,21 @@
-// The list of one's artifacts.
+// The list of the artifacts that one owns or has been given.
 
 import { call, type List, type Listed } from "./api";
-import type { ListData } from "./boot";
+import { boot, type ListData } from "./boot";
 import { byId, h } from "./ui/dom";
 import { count, time } from "./ui/format";
 import { icon } from "./ui/icons";
-import { command } from "./ui/message";
+import { command, message } from "./ui/message";
 import { attempt } from "./ui/toast";
 import { artifactURL, HOME } from "./urls";
 
 const TYPING_PAUSE_MS = 120;
+
+const SCOPES: [scope: string, name: string][] = [
+  ["all", "All"],
+  ["mine", "Mine"],
+  ["shared", "Shared with me"],
+];
 
 function row(artifact: Listed): HTMLElement {
   const isDesign = artifact.kind === "design";
@@ -27,6 +33,7 @@ function row(artifact: Listed): HTMLElement {
         isDesign && h("span", { class: "badge" }, "Design system"),
         artifact.name && h("code", {}, artifact.name),
       ),
+      h("bdi", { class: "row-owner" }, artifact.role === "owner" ? "You" : artifact.owner.name),
       h("span", { class: "row-audience" }, artifact.audience),
       h("span", { class: "row-version" }, `v${artifact.head}`),
       time(artifact.updated_at),
@@ -34,7 +41,7 @@ function row(artifact: Listed): HTMLElement {
   );
 }
 
-function empty(query: string): HTMLElement {
+function empty(query: string, scope: string): HTMLElement {
   if (query) {
     return h(
       "div",
@@ -42,6 +49,9 @@ function empty(query: string): HTMLElement {
       h("h2", {}, `Nothing matches “${query}”`),
       h("p", {}, "Search looks in titles and names."),
     );
+  }
+  if (scope === "shared" || boot.guest) {
+    return message("Nothing is shared with you", "Pages that others let you open appear here.");
   }
   return h(
     "div",
@@ -64,7 +74,7 @@ function steer(event: KeyboardEvent, search: HTMLInputElement, rows: HTMLElement
   next.focus();
 }
 
-export function showList({ query, limit, first }: ListData) {
+export function showList({ query, scope, limit, first }: ListData) {
   const search = h("input", {
     type: "search",
     placeholder: "Search",
@@ -80,13 +90,13 @@ export function showList({ query, limit, first }: ListData) {
   function show(page: List<Listed>) {
     rows.append(...page.items.map(row));
     const more = h("button", { class: "button", onclick: () => attempt(() => load(page.next_cursor)) }, "Show more");
-    footer.replaceChildren(page.next_cursor ? more : rows.childElementCount ? "" : empty(query));
+    footer.replaceChildren(page.next_cursor ? more : rows.childElementCount ? "" : empty(query, scope));
     status.textContent = `${count(rows.childElementCount, "artifact")} shown`;
   }
 
   async function load(cursor: string) {
     const mine = ++asked;
-    const page = await call("artifacts.list", { query, cursor, limit });
+    const page = await call("artifacts.list", { query, scope, cursor, limit });
     if (mine !== asked) return;
     if (!cursor) rows.replaceChildren();
     const before = rows.childElementCount;
@@ -94,13 +104,27 @@ export function showList({ query, limit, first }: ListData) {
     if (cursor) rows.children[before]?.querySelector("a")?.focus();
   }
 
+  function filter() {
+    const address = String(new URLSearchParams({ ...(query && { q: query }), ...(scope !== "all" && { scope }) }));
+    history.replaceState(null, "", address ? `${HOME}?${address}` : HOME);
+    for (const button of scopes) button.ariaPressed = String(button.value === scope);
+    attempt(() => load(""));
+  }
+
+  const scopes = SCOPES.map(([value, name]) => {
+    const onclick = () => {
+      scope = value;
+      filter();
+    };
+    return h("button", { value, "aria-pressed": String(value === scope), onclick }, name);
+  });
+
   let pause = 0;
   search.addEventListener("input", () => {
     clearTimeout(pause);
     pause = window.setTimeout(() => {
       query = search.value.trim();
-      history.replaceState(null, "", query ? `${HOME}?${new URLSearchParams({ q: query })}` : HOME);
-      attempt(() => load(""));
+      filter();
     }, TYPING_PAUSE_MS);
   });
   addEventListener("keydown", (event) => steer(event, search, rows));
@@ -109,6 +133,7 @@ export function showList({ query, limit, first }: ListData) {
     "div",
     { class: "list-head" },
     h("h1", {}, "Artifacts"),
+    !boot.guest && h("div", { class: "tabs", role: "group", "aria-label": "Whose artifacts" }, ...scopes),
     h("search", { class: "search" }, icon("search"), search, h("kbd", { "aria-hidden": "true" }, "/")),
   );
   byId("view").append(h("div", { class: "list" }, head, rows, footer, status));

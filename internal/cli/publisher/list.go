@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/term"
@@ -50,10 +51,17 @@ func runList(ctx context.Context, app *cli.App, in api.ListArtifactsInput) error
 		return err
 	}
 	table := &term.Table{Header: []string{"ID", "TITLE", "NAME", "VERSION", "AUDIENCE", "UPDATED"}, Flexible: "TITLE"}
+	shared := slices.ContainsFunc(list.Items, func(a api.Listed) bool { return a.Role != artifact.RoleOwner })
+	if shared {
+		table.Header = append(table.Header, "OWNER")
+	}
 	return cli.PrintList(app, list, table, func(a api.Listed) []string {
 		row := []string{a.ID, a.Title, a.Name, strconv.Itoa(a.Version), string(a.Audience), app.Out.Time(a.Updated)}
 		if !app.Out.IsTerminal { // too wide for a table
-			row = append(row, a.URL)
+			return append(row, a.URL, a.Owner.Name, string(a.Role))
+		}
+		if shared {
+			row = append(row, a.Owner.Name)
 		}
 		return row
 	}, "No artifacts found.")

@@ -48,10 +48,7 @@ func printPublished(app *cli.App, r *publish.Result, m *artifact.Manifest, dryRu
 }
 
 func describeAudience(audience artifact.Audience) string {
-	if audience == artifact.AudiencePrivate {
-		return string(audience) + " (only its owner)"
-	}
-	return string(audience)
+	return string(audience) + " (" + audience.Who() + ")"
 }
 
 func pathsWith(changes []artifact.Change, status artifact.Status) (paths []string) {

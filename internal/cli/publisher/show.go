@@ -48,6 +48,9 @@ func runShow(ctx context.Context, app *cli.App, refText string, version int) err
 		}
 		out.Field("Audience", describeAudience(a.Audience))
 		out.Field("Owner", a.Owner.Name)
+		if a.Role != artifact.RoleOwner {
+			out.Field("Your role", string(a.Role))
+		}
 		out.Field("Version", fmt.Sprintf("%d of %d, by %s", a.Version, a.Head, a.Actor))
 		out.Field("Updated", out.Time(a.Updated))
 		out.Field("Page", cmp.Or(a.Entry, "(a generated index)"))

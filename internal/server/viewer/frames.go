@@ -31,7 +31,7 @@ func (h *handler) frame(r *http.Request, actor artifact.Actor, in api.VersionInp
 	if err != nil {
 		return nil, err
 	}
-	file, found := content.Locate(snapshot.Manifest, path)
+	file, found := snapshot.Manifest.Locate(path)
 	if !found {
 		path = ""
 	}
@@ -84,7 +84,7 @@ func (h *handler) freshFrame(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *handler) requestedFrame(r *http.Request) (*frame, error) {
-	actor, err := h.identify(r)
+	actor, err := h.visitor(r)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,20 +16,24 @@ const listPage = 50
 
 type listData struct {
 	Query string               `json:"query"`
+	Scope string               `json:"scope"`
 	Limit int                  `json:"limit"`
 	First api.List[api.Listed] `json:"first"`
 }
 
 func (h *handler) list(w http.ResponseWriter, r *http.Request, actor artifact.Actor) error {
-	query := r.URL.Query().Get("q")
+	query, scope := r.URL.Query().Get("q"), r.URL.Query().Get("scope")
+	if scope != "mine" && scope != "shared" {
+		scope = "all"
+	}
 	first, err := service.Invoke(r.Context(), h.core, actor, api.ListArtifacts,
-		api.ListArtifactsInput{Paging: api.Paging{Limit: listPage}, Query: query})
+		api.ListArtifactsInput{Paging: api.Paging{Limit: listPage}, Query: query, Scope: scope})
 	if err != nil {
 		return err
 	}
 	h.render(w, r, screen{
 		Title: "Artifacts",
-		Boot:  boot{Screen: "list", Data: listData{query, listPage, first}},
+		Boot:  boot{Screen: "list", Data: listData{query, scope, listPage, first}},
 	})
 	return nil
 }
@@ -54,8 +59,11 @@ func (h *handler) artifact(w http.ResponseWriter, r *http.Request, actor artifac
 		return err
 	}
 	shown, err := service.Invoke(r.Context(), h.core, actor, api.GetArtifact, in)
+	if err == nil && slices.Contains([]string{"changes", "history", "proposals"}, r.URL.Query().Get("view")) {
+		err = service.CheckHistory(shown.Artifact, shown.Role)
+	}
 	if err != nil {
-		return err
+		return h.unopened(w, r, actor, err)
 	}
 	if shown.Kind == artifact.KindDesign && wantsGallery(r, in) {
 		return h.gallery(w, r, actor, in, shown)

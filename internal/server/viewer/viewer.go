@@ -51,11 +51,11 @@ func New(core *service.Core, content *content.Handler) http.Handler {
 	h.mux.HandleFunc("GET "+site.SignInPath, h.signIn)
 	h.mux.HandleFunc("GET "+framePath+"{id}", h.freshFrame)
 	h.handle("/{$}", h.list)
-	h.handle(site.ArtifactPath+"{id}", h.artifact)
-	h.handle(site.ArtifactPath+"{id}/{path...}", h.artifact)
-	h.handle(filesPath+"{id}/{version}/{path...}", h.file)
-	h.handle(zipPath+"{id}/{version}", h.zip)
-	h.handle(shotsPath+"{id}/{version}", h.screenshot)
+	h.handlePublic(site.ArtifactPath+"{id}", h.artifact)
+	h.handlePublic(site.ArtifactPath+"{id}/{path...}", h.artifact)
+	h.handlePublic(filesPath+"{id}/{version}/{path...}", h.file)
+	h.handlePublic(zipPath+"{id}/{version}", h.zip)
+	h.handlePublic(shotsPath+"{id}/{version}", h.screenshot)
 	h.routeAccounts()
 	h.routeSharing()
 	h.routeInbox()
@@ -79,14 +79,30 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // handle routes a GET that needs a signed-in actor, and shows its failure as a page.
-func (h *handler) handle(pattern string, serve func(http.ResponseWriter, *http.Request, artifact.Actor) error) {
+func (h *handler) handle(pattern string, serve serveFunc) { h.route(pattern, h.identify, serve) }
+
+// handlePublic routes a GET whose actor may be signed out.
+func (h *handler) handlePublic(pattern string, serve serveFunc) { h.route(pattern, h.visitor, serve) }
+
+type serveFunc func(http.ResponseWriter, *http.Request, artifact.Actor) error
+
+// visitor is identify, but takes a missing or dead sign-in for none.
+func (h *handler) visitor(r *http.Request) (artifact.Actor, error) {
+	actor, err := h.identify(r)
+	if artifact.Is(err, artifact.CodeUnauthorized) {
+		return artifact.Actor{}, nil
+	}
+	return actor, err
+}
+
+func (h *handler) route(pattern string, identify func(*http.Request) (artifact.Actor, error), serve serveFunc) {
 	h.mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
 		// A client drops its token when it follows a redirect to another host.
 		if _, token := service.Bearer(r.Header.Get("Authorization")); !token && !h.atHome(r) {
 			http.Redirect(w, r, h.core.Site.URL(r.URL.RequestURI()), http.StatusFound)
 			return
 		}
-		actor, err := h.identify(r)
+		actor, err := identify(r)
 		if err == nil {
 			err = serve(w, r, actor)
 		}

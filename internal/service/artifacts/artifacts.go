@@ -79,11 +79,12 @@ func (h handlers) list(ctx context.Context, call service.Call, in api.ListArtifa
 
 func (h handlers) find(ctx context.Context, actor artifact.Actor, in api.ListArtifactsInput, after store.Position, limit int) ([]artifact.Artifact, error) {
 	switch {
-	case in.Scope == "shared":
-		return nil, nil // every artifact is private to its owner
 	case in.Name == "":
-		return h.Store.Artifacts(ctx, store.ArtifactFilter{Owner: actor.User.ID, Query: in.Query, After: after, Limit: limit})
-	case artifact.CheckName(in.Name) != nil:
+		return h.Store.Artifacts(ctx, store.ArtifactFilter{
+			User: actor.User.ID, Owned: in.Scope != "shared", Granted: in.Scope != "mine", ForEveryone: in.Scope != "mine" && !actor.Guest,
+			Query: in.Query, After: after, Limit: limit,
+		})
+	case in.Scope == "shared" || artifact.CheckName(in.Name) != nil:
 		return nil, nil
 	}
 	a, err := h.Store.ArtifactByName(ctx, actor.User.ID, in.Name)

@@ -33,6 +33,16 @@ func (h handlers) guard(ctx context.Context, actor artifact.Actor, t target, in 
 	return h.overtaken(ctx, t, base, in.Manifest)
 }
 
+// guardAudience keeps a new document, saved under an old one's path, from reaching the old one's readers.
+func (h handlers) guardAudience(t target, in api.PublishInput) error {
+	if !in.ByPath || t.head == nil || t.artifact.Audience == artifact.AudiencePrivate || t.head.Title == in.Manifest.Title {
+		return nil
+	}
+	return artifact.Errorf(artifact.CodeInvalid, "this path was last published as %q, which %s can open, and its title is now %q",
+		t.head.Title, t.artifact.Audience.Who(), in.Manifest.Title).
+		WithHint("Nothing was published. To update that artifact, add --url %s. To make a new, private one, add --new.", h.Site.ArtifactURL(t.artifact.ID))
+}
+
 // overtaken says who changed which files when: since the base, or without one, against what was offered.
 func (h handlers) overtaken(ctx context.Context, t target, base *artifact.Base, offered *artifact.Manifest) error {
 	head := t.head

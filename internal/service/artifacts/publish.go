@@ -118,6 +118,9 @@ func (p *publication) try(ctx context.Context, t target) (api.Published, error) 
 	if err := p.guard(ctx, p.actor, t, p.in); err != nil {
 		return api.Published{}, err
 	}
+	if err := p.guardAudience(t, p.in); err != nil {
+		return api.Published{}, err
+	}
 	missing, err := p.missing(ctx, t)
 	if err != nil {
 		return api.Published{}, err

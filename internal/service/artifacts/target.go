@@ -6,6 +6,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/service/decisions"
 	"github.com/offprint-dev/offprint/internal/store"
 )
 
@@ -60,6 +61,9 @@ func (h handlers) commit(ctx context.Context, t target, c store.Commit) (api.Pub
 	a, v, err := h.Store.Commit(ctx, c)
 	if err != nil {
 		return api.Published{}, err
+	}
+	if v.Manifest.Capabilities.Decisions {
+		decisions.Ask(ctx, h.Core, a.ID, c.Actor)
 	}
 	return h.published(t, t.outcome(), a, v), nil
 }

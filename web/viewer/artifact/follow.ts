@@ -1,6 +1,7 @@
 // Keeps a screen in step with its artifact, until that is deleted or can no longer be read.
 
-import { type Artifact, failedWith } from "../api";
+import { type Artifact, call, failedWith, seesHistory } from "../api";
+import { boot } from "../boot";
 import { byId, fill, h } from "../ui/dom";
 import { command, message } from "../ui/message";
 import { HOME } from "../urls";
@@ -28,7 +29,8 @@ function showEnd(heading: string, text: string, action: HTMLElement) {
  * Calls `catchUp` after events of the given types, one call at a time, so that
  * a burst ends on the last. Its signal is aborted once the screen has ended.
  */
-export function follow({ id, seq }: Artifact, types: string[], catchUp: (ended: AbortSignal) => Promise<void>) {
+export function follow(artifact: Artifact, types: string[], catchUp: (ended: AbortSignal) => Promise<void>) {
+  const { id, seq } = artifact;
   const ending = new AbortController();
 
   function end(error?: unknown) {
@@ -36,7 +38,7 @@ export function follow({ id, seq }: Artifact, types: string[], catchUp: (ended: 
     ending.abort();
     stop();
     const home = h("a", { class: "button", href: HOME }, "Go to your artifacts");
-    if (failedWith(error, "not_signed_in")) {
+    if (boot.user && failedWith(error, "not_signed_in")) {
       document.querySelector(".account")?.remove();
       showEnd("You are signed out", "To sign this browser in again, run:", command(`publisher open ${id}`));
     } else if (error) {
@@ -59,11 +61,24 @@ export function follow({ id, seq }: Artifact, types: string[], catchUp: (ended: 
     });
   }
 
+  /** Every control was drawn for one role, so another role loads the screen again. */
+  async function checkRole() {
+    if (ending.signal.aborted) return;
+    try {
+      const now = await call("artifacts.get", { artifact: id });
+      if (now.role !== artifact.role || seesHistory(now) !== seesHistory(artifact)) location.reload();
+    } catch (error) {
+      if (failedWith(error, "not_signed_in", "not_found")) end(error);
+      else setTimeout(checkRole, 2000);
+    }
+  }
+
   const stop = watch(id, seq, {
     event(event) {
       const { type } = event;
       for (const { types, listener } of listeners) if (types.includes(type)) listener(event);
       if (types.includes(type)) update();
+      if (type === "share") checkRole();
       if (type === "deleted") end();
     },
     connection(live) {

@@ -1,6 +1,6 @@
 // The controls in an artifact's bar.
 
-import { type Artifact, may } from "../api";
+import { type Artifact, may, seesHistory } from "../api";
 import type { ArtifactData, View } from "../boot";
 import { byId, type Child, h } from "../ui/dom";
 import { count, size } from "../ui/format";
@@ -86,10 +86,12 @@ export function toolbar(state: ArtifactData): () => void {
   const label = h("span");
   const picker = versionPicker(label, {
     id,
+    closed: !seesHistory(state.artifact),
     current: () => state.artifact.version,
     href: (version, latest) => artifactURL(id, { version: latest ? 0 : version, view: state.view, path: state.path }),
   });
-  const tabs = TABS.map(([view, name]) => ({
+  const offered = TABS.filter(([view]) => view !== "changes" || seesHistory(state.artifact));
+  const tabs = offered.map(([view, name]) => ({
     view,
     link: h(
       "a",

@@ -10,6 +10,8 @@ const PAGE = 30;
 
 interface Picker {
   id: string;
+  /** The history is not open to this person, so there is nothing to pick. */
+  closed?: boolean;
   current(): number;
   href(version: number, latest: boolean): string;
 }
@@ -43,6 +45,7 @@ async function page(picker: Picker, cursor: string): Promise<HTMLElement[]> {
 }
 
 export function versionPicker(label: Node | string, picker: Picker): HTMLElement {
+  if (picker.closed) return h("span", { class: "only-version" }, label);
   const root = menu(h("button", { class: "button" }, label, icon("chevron")), () => page(picker, ""));
   root.classList.add("picker");
   return root;

@@ -1,6 +1,6 @@
 // The gallery: the navigation, the page that the address names, and keeping both up to date.
 
-import { call } from "../api";
+import { call, seesHistory } from "../api";
 import { noticeOldVersion } from "../artifact/actions";
 import { follow } from "../artifact/follow";
 import { addControls, versionItems } from "../artifact/toolbar";
@@ -58,6 +58,7 @@ function bar(state: DesignData): () => void {
   };
   const picker = versionPicker(label, {
     id,
+    closed: !seesHistory(state.artifact),
     current: () => (state.proposal ? 0 : state.artifact.version),
     href: (version, latest) => here(latest ? 0 : version),
   });

@@ -1,5 +1,6 @@
 // The gallery's search box and navigation.
 
+import { seesHistory } from "../api";
 import { fill, h } from "../ui/dom";
 import { type IconName, icon } from "../ui/icons";
 import { parameter } from "../urls";
@@ -51,7 +52,8 @@ export class Sidebar {
 
   list() {
     const { state, components } = this.gallery;
-    const pages = PAGES.filter(([view]) => !state.proposal || (view !== "history" && view !== "proposals"));
+    const history = !state.proposal && seesHistory(state.artifact);
+    const pages = PAGES.filter(([view]) => history || (view !== "history" && view !== "proposals"));
     fill(
       this.nav,
       ...pages.map(([view, name, symbol]) =>

@@ -1,0 +1,103 @@
+package sharing_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"testing"
+
+	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/testserver"
+	"github.com/offprint-dev/offprint/watch"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func call[In, Out any](t testing.TB, c *client.Client, op api.Op[In, Out], in In) Out {
+	t.Helper()
+	out, err := client.Call(t.Context(), c, op, in)
+	check(t, err)
+	return out
+}
+
+func refused[In, Out any](t *testing.T, code artifact.Code, c *client.Client, op api.Op[In, Out], in In) {
+	t.Helper()
+	if _, err := client.Call(t.Context(), c, op, in); !artifact.Is(err, code) {
+		t.Errorf("%s of %+v gave %v, want %s", op.Name, in, err, code)
+	}
+}
+
+func people(names ...string) api.Circles { return api.Circles{People: names} }
+
+func publish(t testing.TB, s *testserver.Server, id, text string) api.Target {
+	t.Helper()
+	return api.Target{Artifact: s.Publish(t, id, "a.md", map[string]string{"a.md": text}).ID}
+}
+
+// visitor keeps cookies and follows redirects, as a browser does.
+type visitor struct {
+	t *testing.T
+	http.Client
+}
+
+func newVisitor(t *testing.T) *visitor {
+	jar, err := cookiejar.New(nil)
+	check(t, err)
+	return &visitor{t, http.Client{Jar: jar, Transport: client.NewTransport()}}
+}
+
+// get takes headers as names and values in turn.
+func (v *visitor) get(want int, url string, headers ...string) string {
+	v.t.Helper()
+	r, err := http.NewRequestWithContext(v.t.Context(), http.MethodGet, url, nil)
+	check(v.t, err)
+	for i := 0; i < len(headers); i += 2 {
+		r.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := v.Do(r)
+	check(v.t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	check(v.t, err)
+	if response.StatusCode != want {
+		v.t.Errorf("%s gave %d, want %d: %.300s", url, response.StatusCode, want, body)
+	}
+	return string(body)
+}
+
+// listen opens a socket. What it returns waits for that to end, and gives the events that came and why.
+func listen(t *testing.T, s *testserver.Server, token, id string) func() ([]api.Event, error) {
+	t.Helper()
+	options := watch.FollowOptions{URL: s.URL, Artifact: id}
+	if token != "" {
+		options.Header = http.Header{"Authorization": {"Bearer " + token}}
+	}
+	var events []api.Event
+	connected, ended := make(chan struct{}), make(chan error, 1)
+	go func() {
+		ended <- watch.Follow(t.Context(), options, func(e api.Event) error {
+			if e.Type == api.EventConnected {
+				close(connected)
+			} else {
+				events = append(events, e)
+			}
+			return nil
+		})
+	}()
+	select {
+	case <-connected:
+	case err := <-ended:
+		t.Fatal(err)
+	}
+	return func() ([]api.Event, error) {
+		err := <-ended
+		return events, err
+	}
+}
