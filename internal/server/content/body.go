@@ -29,8 +29,11 @@ type bodyKey struct {
 	artifact string
 	manifest artifact.Digest
 	file     artifact.File
+	draft    artifact.Digest
 	form     form
 	gzip     bool
+	// uploaded says that file is an asset, whose id is its path.
+	uploaded bool
 }
 
 // body is an answer's bytes, with the headers that follow from them.
@@ -93,6 +96,9 @@ func (h *Handler) load(ctx context.Context, key bodyKey, m *artifact.Manifest) (
 		return h.renderPage(ctx, key, m)
 	case library:
 		return readLibrary(ctx, key.file.Path)
+	}
+	if key.uploaded {
+		return h.readUpload(ctx, key.artifact, key.file)
 	}
 	data, err := h.core.Blobs.Read(ctx, key.artifact, key.file)
 	if err == nil && key.form == rebased {

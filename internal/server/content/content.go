@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/assets"
 	"github.com/offprint-dev/offprint/internal/cache"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/site"
@@ -127,6 +128,7 @@ func (x *exchange) serve() {
 }
 
 func (x *exchange) route() error {
+	upload, isUpload := strings.CutPrefix(x.path, assets.Path)
 	switch r := x.r; {
 	case r.Method == http.MethodOptions && x.key != "":
 		x.w.Header().Set("Access-Control-Allow-Headers", "*")
@@ -141,7 +143,11 @@ func (x *exchange) route() error {
 		return artifact.Errorf(artifact.CodeForbidden, "a page may not register a service worker")
 	case x.header("Sec-Fetch-Dest") == "document" && x.header("Authorization") == "":
 		// Only inside the viewer is a page kept from navigating away.
-		x.redirect(x.viewerURL())
+		if isUpload {
+			x.redirect(x.uploadURL(upload))
+		} else {
+			x.redirect(x.viewerURL())
+		}
 		return nil
 	case r.URL.Path == PingPath:
 		x.share()
@@ -150,7 +156,7 @@ func (x *exchange) route() error {
 		return nil
 	case x.path == enterPath && !x.opaque():
 		return x.enter()
-	case strings.HasPrefix(x.path, ownPath) && !strings.HasPrefix(x.path, libPath) && !strings.HasPrefix(x.path, designPath):
+	case strings.HasPrefix(x.path, ownPath) && !isUpload && !strings.HasPrefix(x.path, libPath) && !strings.HasPrefix(x.path, designPath):
 		return x.serveAsset()
 	}
 
@@ -164,6 +170,9 @@ func (x *exchange) route() error {
 	}
 	if err := x.setPolicy(snapshot); err != nil {
 		return err
+	}
+	if isUpload {
+		return x.serveUpload(upload)
 	}
 	if name, ok := strings.CutPrefix(x.path, libPath); ok {
 		return x.serveLibrary(name)
