@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/artifact/pagedata"
 	"github.com/offprint-dev/offprint/artifact/pin"
 	"github.com/offprint-dev/offprint/artifact/render"
 	"github.com/offprint-dev/offprint/csp"
@@ -175,7 +176,7 @@ func (p *Plan) finish(c *collector) error {
 	if err := p.Manifest.Check(artifact.KindPage); err != nil {
 		return err
 	}
-	p.notes = slices.Concat(c.warnings, c.linkWarnings(p.Manifest))
+	p.notes = slices.Concat(c.warnings, c.linkWarnings(p.Manifest), p.readBlocks())
 	for _, out := range p.LeftOut {
 		p.notes = append(p.notes, artifact.Warning{
 			Code: WarnLeftOut, File: out.Path, Message: fmt.Sprintf("left out %q: %s", out.Path, out.Reason),
@@ -186,6 +187,18 @@ func (p *Plan) finish(c *collector) error {
 	}
 	p.Warnings = p.warnings(p.options.AllowCDN)
 	return nil
+}
+
+// readBlocks notes whether any page asks a decision, and warns of the decisions and data that the server will pass over.
+func (p *Plan) readBlocks() []artifact.Warning {
+	var blocks []render.Block
+	for _, f := range p.files {
+		blocks = append(blocks, f.info.Blocks...)
+	}
+	p.Manifest.Capabilities.Decisions = p.Manifest.Capabilities.Decisions || render.Asks(blocks)
+	_, malformed := render.Decisions(blocks)
+	_, invalid := pagedata.Read(blocks)
+	return append(malformed, invalid...)
 }
 
 // defaultTitle is the title of a version that was given none.

@@ -88,7 +88,10 @@ func (h *htmlScan) startTag(t tag) {
 	case h.diagram == "" && (t.name == "pre" || t.name == "div") && slices.Contains(classes, "mermaid"):
 		h.diagram, h.diagramNest, h.needs.Mermaid = t.name, 1, true
 	}
+	h.hasCards = h.hasCards || slices.Contains(classes, cardClass)
 	switch t.name {
+	case "script":
+		h.scriptBlock(t)
 	case "svg":
 		h.svgDepth++
 	case "pre":
@@ -115,7 +118,7 @@ func namesLanguage(class string) bool {
 }
 
 func highlights(language string) bool {
-	return !slices.Contains([]string{"", "text", "txt", "plain", "plaintext", "none", "mermaid"}, strings.ToLower(language))
+	return !slices.Contains([]string{"", "text", "txt", "plain", "plaintext", "none", "mermaid", "decision"}, strings.ToLower(language))
 }
 
 func (h *htmlScan) endTag(name []byte) {
@@ -150,6 +153,7 @@ func (h *htmlScan) text(open tag, start, end int) {
 	case "style":
 		h.src.within(start, end, h.css)
 	case "script":
+		h.blockText(open, text)
 		h.script(open, start, end)
 	case "title":
 		if h.title == "" && h.svgDepth == 0 && open.start < titleWindow {

@@ -19,6 +19,7 @@ type Info struct {
 	Title        string // declared, else the first heading, else empty
 	Capabilities artifact.Capabilities
 	Refs         []Ref
+	Blocks       []Block
 	Uses         Libraries
 	Empty        bool
 	Size         int64 // the rendered bytes that count towards the page limit
@@ -66,6 +67,8 @@ func Inspect(path, mediaType string, src []byte) (Info, error) {
 		}
 		info.Warnings = append(info.Warnings, warnings...)
 	}
+	info.Blocks = s.fileBlocks(path)
+	info.Capabilities.Decisions = info.Capabilities.Decisions || Asks(info.Blocks)
 	for i := range info.Warnings {
 		info.Warnings[i].File = path
 	}

@@ -175,9 +175,18 @@ func renderCode(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast
 		return ast.WalkContinue, nil
 	}
 	line := ` data-line="` + attr(n, "data-line") + `"`
+	if b, ok := fenceBlock(n, source); ok && b.Kind == decisionYAML {
+		// One that is malformed shows as code, and its author is warned.
+		if d, err := b.decision(); err == nil {
+			_, err = w.WriteString(card(d, line) + "\n")
+			return ast.WalkContinue, err
+		}
+	}
 	opening, closing := "<pre"+line+"><code>", "</code></pre>\n"
 	switch language := codeLanguage(n, source); language {
 	case "":
+	case "json-schema":
+		opening = "<pre" + line + `><code class="language-json">`
 	case "mermaid":
 		opening, closing = `<pre class="mermaid"`+line+">", "</pre>\n"
 	default:

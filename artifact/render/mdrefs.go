@@ -47,6 +47,11 @@ func (s *scanner) markdown(d *document) *source {
 			language := codeLanguage(n, d.source)
 			s.needs.Mermaid = s.needs.Mermaid || language == "mermaid"
 			s.needs.Highlight = s.needs.Highlight || highlights(language)
+			if b, ok := fenceBlock(n, d.source); ok {
+				b.Line = d.line(n.Pos())
+				b.TextLine = b.Line + 1
+				s.blocks = append(s.blocks, b)
+			}
 		case *ast.Text:
 			// It may be the text of a raw heading, as in READMEs that centre theirs.
 			if heading == "" && len(rawHTML) > 0 && bytes.IndexByte(n.Value(d.source), '<') < 0 {

@@ -35,6 +35,7 @@ func Page(mediaType string, src []byte, o Options) ([]byte, error) {
 	switch mediaType {
 	case artifact.TypeHTML:
 		page := s.scan(mediaType, text)
+		o.Head += s.addCards(page)
 		// First among edits at the same position, and after the doctype, which decides the rendering mode.
 		page.edits = append([]edit{{s.headAt, s.headAt, o.Head + s.loader(o)}}, page.edits...)
 		return page.edited(), nil
@@ -48,10 +49,10 @@ func Page(mediaType string, src []byte, o Options) ([]byte, error) {
 		if _, err := doc.render(&rendered); err != nil {
 			return nil, err
 		}
-		body := s.scan(artifact.TypeHTML, rendered.Bytes()).edited()
+		body := s.scan(artifact.TypeHTML, rendered.Bytes())
 		o.Title = cmp.Or(o.Title, doc.front.title, s.title, s.heading, path.Base(o.Path))
-		o.Head += s.loader(o)
-		return styled(body, o), nil
+		o.Head += s.addCards(body) + s.loader(o)
+		return styled(body.edited(), o), nil
 	}
 	return nil, artifact.Errorf(artifact.CodeInvalid, "%q is neither HTML nor Markdown", o.Path)
 }

@@ -19,6 +19,8 @@ type scanner struct {
 	base         string
 	headAt       int // where the first thing in <head> goes
 	declarations []declaration
+	blocks       []Block
+	hasCards     bool
 	warnings     []artifact.Warning
 
 	needs  Libraries // for the diagrams and code that the page holds

@@ -1,0 +1,121 @@
+package pagedata
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// A few lines of schema can ask for years of checking, and a validator cannot be
+// stopped. So the work is counted first, as if every branch of the schema were taken.
+const (
+	maxSteps     = 5_000_000
+	maxRefDepth  = 8 * maxDepth
+	bytesPerStep = 256
+)
+
+// budget is the steps that a version has left.
+type budget int
+
+// spend takes the cost of checking value against node, which is part of root.
+func (b *budget) spend(root, node, value any, depth int) error {
+	keywords, _ := node.(map[string]any)
+	text, _ := value.(string)
+	inside := children(value)
+	if *b -= budget(1 + len(keywords) + len(inside) + len(text)/bytesPerStep); *b < 0 {
+		return fmt.Errorf("checking it goes over the limit of %d steps a version", maxSteps)
+	}
+	if depth > maxRefDepth {
+		return errors.New("the schema refers to itself without end")
+	}
+	object, _ := value.(map[string]any)
+	var err error
+	apply := func(nodes []any, values ...any) {
+		for _, n := range nodes {
+			for _, v := range values {
+				if err != nil {
+					return
+				}
+				err = b.spend(root, n, v, depth+1)
+			}
+		}
+	}
+	for keyword, argument := range keywords {
+		list, isList := argument.([]any)
+		if !isList {
+			list = []any{argument}
+		}
+		switch keyword {
+		case "$ref":
+			target, _ := follow(root, argument) // checkRefs has passed it
+			apply([]any{target}, value)
+		case "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+			apply(list, value)
+		case "dependentSchemas", "dependencies":
+			apply(children(argument), value)
+		case "properties":
+			declared, _ := argument.(map[string]any)
+			for name, v := range object {
+				apply([]any{declared[name]}, v)
+			}
+		case "patternProperties":
+			apply(children(argument), inside...)
+		case "propertyNames":
+			for name := range object {
+				apply(list, name)
+			}
+		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties":
+			apply(list, inside...)
+		case "enum", "required":
+			*b -= budget(len(list) / 8)
+		case "pattern":
+			pattern, _ := argument.(string)
+			*b -= budget(len(pattern) * len(text) / bytesPerStep)
+		}
+	}
+	return err
+}
+
+// checkRefs lets a schema refer only to its own parts, by their paths.
+func checkRefs(root, node any, top bool) error {
+	keywords, _ := node.(map[string]any)
+	for _, keyword := range []string{"$id", "$dynamicRef", "$recursiveRef"} {
+		if _, used := keywords[keyword].(string); used && (!top || keyword != "$id") {
+			return fmt.Errorf("%s is not supported here; refer to a part by its path, as in #/$defs/name", keyword)
+		}
+	}
+	if ref, used := keywords["$ref"].(string); used {
+		if _, ok := follow(root, ref); !ok {
+			return errors.New("a $ref must be the path of a part of the same schema, as in #/$defs/name; nothing else is loaded")
+		}
+	}
+	for _, child := range children(node) {
+		if err := checkRefs(root, child, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// follow returns the part of root that a reference of the form #/a/b names.
+func follow(root, ref any) (node any, ok bool) {
+	text, _ := ref.(string)
+	pointer, err := url.PathUnescape(text)
+	steps := strings.Split(pointer, "/")
+	if err != nil || !strings.HasPrefix(text, "#") || steps[0] != "#" {
+		return nil, false
+	}
+	node = root
+	for _, step := range steps[1:] {
+		object, _ := node.(map[string]any)
+		items, _ := node.([]any)
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
+			node = items[i]
+		} else if node, ok = object[strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")]; !ok {
+			return nil, false
+		}
+	}
+	return node, true
+}

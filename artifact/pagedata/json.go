@@ -1,0 +1,71 @@
+package pagedata
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/offprint-dev/offprint/artifact/render"
+)
+
+const (
+	maxDepth = 64
+	// Numbers are compared exactly, at a cost that grows with their digits and their exponent.
+	maxNumberLength   = 100
+	maxExponentDigits = 3
+)
+
+// checkSyntax gives a line in place of the parser's message, which quotes the text.
+func checkSyntax(b render.Block) error {
+	syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(b.Text, new(json.RawMessage)))
+	if !bad {
+		return nil
+	}
+	before := b.Text[:min(max(0, int(syntax.Offset)-1), len(b.Text))]
+	return fmt.Errorf("it is not valid JSON on line %d", b.TextLine+bytes.Count(before, []byte("\n")))
+}
+
+func newDecoder(text []byte) *json.Decoder {
+	d := json.NewDecoder(bytes.NewReader(text))
+	d.UseNumber()
+	return d
+}
+
+// decode reads the next value of text whose syntax is checked.
+func decode(d *json.Decoder) (value any, err error) {
+	if d.Decode(&value) != nil {
+		return nil, errors.New("it is not valid JSON")
+	}
+	return value, checkBounds(value, 0)
+}
+
+func checkBounds(value any, depth int) error {
+	if depth > maxDepth {
+		return fmt.Errorf("it is nested deeper than the limit of %d", maxDepth)
+	}
+	if n, ok := value.(json.Number); ok {
+		_, exponent, _ := strings.Cut(strings.ToLower(n.String()), "e")
+		if len(n) > maxNumberLength || len(strings.TrimLeft(exponent, "+-0")) > maxExponentDigits {
+			return fmt.Errorf("a number is over the limit of %d characters, or of %d digits in its exponent", maxNumberLength, maxExponentDigits)
+		}
+	}
+	for _, item := range children(value) {
+		if err := checkBounds(item, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// children returns an array's items, or an object's values.
+func children(value any) []any {
+	if object, ok := value.(map[string]any); ok {
+		return slices.Collect(maps.Values(object))
+	}
+	items, _ := value.([]any)
+	return items
+}
