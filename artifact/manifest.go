@@ -21,11 +21,6 @@ type File struct {
 	Digest Digest `json:"sha256"`
 }
 
-// Capabilities is what a page asks the viewer to let it do.
-type Capabilities struct {
-	Downloads bool `json:"downloads,omitempty"`
-}
-
 // Pin names the version of a design project whose bundle a page imports.
 type Pin struct {
 	Artifact string `json:"artifact"`
@@ -113,6 +108,9 @@ func (m *Manifest) Check(kind Kind) error {
 		return err
 	}
 	if err := checkTitle(m.Title); err != nil {
+		return err
+	}
+	if err := m.Capabilities.Check(); err != nil {
 		return err
 	}
 	if err := CheckPaths(m.Files); err != nil {

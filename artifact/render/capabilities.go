@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,57 +35,117 @@ func jsonDeclaration(text []byte, line int) declaration {
 
 // grant adds the declared capabilities to caps, and warns of those that do not exist.
 func (d declaration) grant(path string, caps *artifact.Capabilities) ([]artifact.Warning, error) {
-	names, err := d.names()
-	if err != nil {
-		return nil, artifact.Errorf(artifact.CodeInvalid, "the capabilities on line %d of %q cannot be read: %w", d.line, path, err).
-			WithHint(`Write capabilities: [downloads] in front matter, or {"capabilities": ["downloads"]} in the script block.`)
-	}
+	switches := map[string]*bool{"downloads": &caps.Downloads, "assets": &caps.Assets, "data": &caps.Data, "decisions": &caps.Decisions}
 	var warnings []artifact.Warning
-	for _, name := range names {
-		if strings.EqualFold(name, "downloads") {
-			caps.Downloads = true
-			continue
+	err := eachSetting(d.value, func(name string, setting any) error {
+		on, known := switches[strings.ToLower(name)]
+		switch _, isMap := setting.(map[string]any); {
+		case strings.EqualFold(name, "db"):
+			return grantDB(caps, setting)
+		case !known:
+			warnings = append(warnings, artifact.Warning{
+				Code:    "unknown_capability",
+				Message: fmt.Sprintf("there is no capability %.80q, so it is ignored; a page can declare: assets, data, db, decisions, downloads", name),
+				Line:    d.line,
+			})
+		case setting == nil || isMap:
+			*on = true
+		default:
+			return fmt.Errorf("%q must be true or false", name)
 		}
-		warnings = append(warnings, artifact.Warning{
-			Code:    "unknown_capability",
-			Message: fmt.Sprintf("there is no capability %.80q, so it is ignored; a page can declare: downloads", name),
-			Line:    d.line,
-		})
+		return nil
+	})
+	if err = cmp.Or(d.err, err, caps.Check()); err != nil {
+		return nil, artifact.Errorf(artifact.CodeInvalid, "the capabilities on line %d of %q cannot be read: %w", d.line, path, err).
+			WithHint(`Write capabilities: {downloads: true, db: {votes: own}} in front matter, or the same as JSON in the script block.`)
 	}
 	return warnings, nil
 }
 
-func (d declaration) names() (names []string, err error) {
-	switch value := d.value.(type) {
+// eachSetting visits the names in a string, a list or a map. A name that is
+// only listed, or is set to true, has the setting nil; one set to false is passed over.
+func eachSetting(value any, visit func(name string, setting any) error) (err error) {
+	switch value := value.(type) {
 	case nil:
 	case string:
-		names = strings.Fields(strings.ReplaceAll(value, ",", " "))
+		for name := range strings.FieldsSeq(strings.ReplaceAll(value, ",", " ")) {
+			err = cmp.Or(err, visit(name, nil))
+		}
 	case []any:
 		for _, item := range value {
-			more, err := declaration{value: item}.names()
-			if err != nil {
-				return nil, err
-			}
-			names = append(names, more...)
+			err = cmp.Or(err, eachSetting(item, visit))
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			switch setting := value[name].(type) {
-			case nil, map[string]any:
-				names = append(names, name)
-			case bool:
-				if setting {
-					names = append(names, name)
-				}
-			default:
-				if strings.EqualFold(name, "downloads") {
-					return nil, fmt.Errorf("%q must be true or false", name)
-				}
-				names = append(names, name)
+			if on, isBool := value[name].(bool); !isBool {
+				err = cmp.Or(err, visit(name, value[name]))
+			} else if on {
+				err = cmp.Or(err, visit(name, nil))
 			}
 		}
 	default:
-		return nil, errors.New("they are neither a list of names nor a map")
+		return errors.New("they are neither a list of names nor a map")
 	}
-	return names, d.err
+	return err
+}
+
+// grantDB declares the collections that a setting names or, if it is empty or a bare rule, all of them.
+func grantDB(caps *artifact.Capabilities, setting any) error {
+	declare := func(name string, setting any) error {
+		rule, err := readRule(setting)
+		if err != nil {
+			return fmt.Errorf("the collection %.80q: %w", name, err)
+		}
+		if earlier, twice := caps.DB[name]; twice && earlier != rule {
+			return fmt.Errorf("the collection %.80q has two rules, %s and %s", name, earlier, rule)
+		}
+		if caps.DB == nil {
+			caps.DB = map[string]artifact.Rule{}
+		}
+		caps.DB[name] = rule
+		return nil
+	}
+	object, _ := setting.(map[string]any)
+	if inner, wrapped := object["collections"]; wrapped && len(object) == 1 {
+		if _, isRule := inner.(string); !isRule {
+			return eachSetting(inner, declare)
+		}
+	}
+	if _, err := readRule(setting); err == nil || isText(setting) {
+		return declare(artifact.AnyCollection, setting)
+	}
+	return eachSetting(setting, declare)
+}
+
+func isText(value any) bool {
+	_, ok := value.(string)
+	return ok
+}
+
+// readRule takes a rule by itself or under "write". Any other key is refused,
+// since one such as "read" would promise a restriction that is not there.
+func readRule(setting any) (artifact.Rule, error) {
+	if object, ok := setting.(map[string]any); ok {
+		for _, key := range slices.Sorted(maps.Keys(object)) {
+			if key != "write" && key != "writers" {
+				return "", fmt.Errorf("there is no setting %.40q, only write", key)
+			}
+		}
+		if setting = object["write"]; setting == nil {
+			setting = object["writers"]
+		}
+	}
+	if setting == nil {
+		return artifact.RuleEditors, nil
+	}
+	text := fmt.Sprint(setting)
+	switch strings.TrimSuffix(strings.ToLower(text), "s") {
+	case "editor":
+		return artifact.RuleEditors, nil
+	case "commenter":
+		return artifact.RuleCommenters, nil
+	case "own":
+		return artifact.RuleOwn, nil
+	}
+	return "", fmt.Errorf("the rule %.40q is not editors, commenters or own", text)
 }
