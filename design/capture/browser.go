@@ -48,8 +48,8 @@ func flags() []chromedp.ExecAllocatorOption {
 		chromedp.DisableGPU,
 		chromedp.Flag("block-new-web-contents", true),
 		chromedp.Flag("disable-popup-blocking", false),
-		// Optimised code dies with its frame, so the quicker optimiser never repays its work.
-		chromedp.Flag("js-flags", "--no-maglev"),
+		// Optimised code dies with its frame, so neither optimiser repays its work.
+		chromedp.Flag("js-flags", "--no-maglev --no-turbofan"),
 		// Pixels that do not depend on the machine's settings, or on timing.
 		chromedp.Env("TZ=UTC"),
 		chromedp.Flag("lang", locale),

@@ -28,7 +28,7 @@ const MaxHeight = 8000
 const (
 	defaultTimeout = 15 * time.Second
 	// maxTabs bounds memory: with large stories, a tab takes about 250 MB.
-	maxTabs = 5
+	maxTabs = 4
 )
 
 // Source reads a project's file, or returns fs.ErrNotExist. It is called concurrently.
@@ -113,5 +113,5 @@ func (b *Browser) Capture(ctx context.Context, jobs []Job, done func(i int, r Re
 // tabsFor weighs the cost of opening a tab against keeping every core busy, which takes
 // two tabs each, since a tab spends half its time waiting for a frame.
 func tabsFor(jobs int) int {
-	return min(1+jobs/8, 2*runtime.GOMAXPROCS(0)+1, maxTabs)
+	return min(1+jobs/8, 2*runtime.GOMAXPROCS(0), maxTabs)
 }
