@@ -46,3 +46,9 @@ func encodingOf(mark string) encoding.Encoding {
 	}
 	return encoding.Nop
 }
+
+// Decode returns data as text, and a function that saves other text the same way.
+func Decode(data []byte) (text string, save func(string) []byte) {
+	text, mark := decode(data)
+	return text, func(edited string) []byte { return encode(edited, mark) }
+}
