@@ -37,6 +37,7 @@ func suites() []suite {
 		{"publish", []need{program("nginx"), program("tar"), program("curl"), program("sync")}, publishSuite},
 		{"serve", []need{program("nginx"), program("wrk")}, serveSuite},
 		{"watch", []need{procFS}, watchSuite},
+		{"review", []need{program("wrk")}, reviewSuite},
 		{"memory", []need{procFS}, memorySuite},
 		{"design", []need{procFS, newNode, program("npm")}, designSuite},
 	}
