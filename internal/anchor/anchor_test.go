@@ -116,6 +116,13 @@ func TestSeen(t *testing.T) {
 	}
 }
 
+func TestWhichOfSeveral(t *testing.T) {
+	p := parse(t, md, "Concatenate.\n\nA cat.\n\n## cat\n")
+	if got := [2]int{lineOf(p, typed(t, p, "cat", 0)), lineOf(p, typed(t, p, "## cat", 0))}; got != [2]int{3, 5} {
+		t.Errorf("the word and the heading have lines %v", got)
+	}
+}
+
 func TestIdenticalRows(t *testing.T) {
 	rows := strings.Repeat("The same row.\n\n", 400)
 	o := typed(t, parse(t, md, rows), "same", 601)

@@ -1,6 +1,7 @@
 package anchor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,16 +40,17 @@ func (p *Page) Typed(a api.Anchor, line int) (api.Origin, bool) {
 	}
 	t, basis := p.shown, api.BasisText
 	if len(t.all(a.Quote)) == 0 {
-		if shown := p.asShown(a.Quote); len(t.all(shown)) > 0 && (len(p.source().all(a.Quote)) > 0 || len(shown) > len(a.Quote)/2) {
-			a.Quote = shown
+		written := p.source().all(a.Quote)
+		if len(written) == 0 {
+			return api.Origin{}, false
+		}
+		if shown := p.asShown(a.Quote); len(t.all(shown)) > 0 {
+			a.Quote, line = shown, cmp.Or(line, p.source().line(written[0]))
 		} else {
 			t, basis = p.source(), api.BasisSource
 		}
 	}
 	at, _ := t.best(a)
-	if at < 0 {
-		return api.Origin{}, false
-	}
 	if a.Prefix+a.Suffix == "" && a.Nth == 0 {
 		cost := func(at int) (n int) {
 			if line > 0 {

@@ -14,8 +14,8 @@ document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
 
 let text: PageText | undefined;
 const pageText = () => (text ??= new PageText());
-/** By the anchor's JSON, until the document changes. */
-const found = new Map<string, Range | Element | undefined>();
+/** By the anchor's JSON. `words` is what a range held when it was found. */
+const found = new Map<string, { place?: Range | Element; words: string }>();
 let places: [key: string, place: Range | Element][] = [];
 let outlines: Animation[] = [];
 let hover: Animation | undefined;
@@ -29,8 +29,11 @@ function draw() {
   const { anchors, active, picking } = link.marks;
   places = anchors.flatMap(([key, anchor]): typeof places => {
     const id = JSON.stringify(anchor);
-    if (!found.has(id)) found.set(id, findAnchor(anchor, pageText()));
-    const place = found.get(id);
+    if (!found.has(id)) {
+      const place = findAnchor(anchor, pageText());
+      found.set(id, { place, words: String(place) });
+    }
+    const place = found.get(id)?.place;
     return place ? [[key, place]] : [];
   });
   for (const old of outlines) old.cancel();
@@ -71,10 +74,15 @@ function soon(run: () => void, ms: number): () => void {
   };
 }
 
-const redraw = soon(draw, 400);
+// A page that keeps changing must not have to search again for what is still in place.
+const redraw = soon(() => {
+  for (const [id, { place, words }] of found) {
+    if (!(place instanceof Range ? String(place) === words : place?.isConnected)) found.delete(id);
+  }
+  draw();
+}, 400);
 new MutationObserver(() => {
   text = undefined;
-  found.clear();
   redraw();
 }).observe(document, { childList: true, characterData: true, subtree: true });
 

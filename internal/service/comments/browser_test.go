@@ -11,6 +11,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/browsertest"
+	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
 
@@ -76,7 +77,6 @@ func TestTwoPeople(t *testing.T) {
 	ann.Click(".comments-draft .primary")
 	waitText(owner, ".comments-list", "Empty chart")
 	owner.Frame().Wait(`getComputedStyle(document.querySelector("canvas")).outlineStyle === "solid"`)
-	owner.Screenshot("/tmp/op/comments-1.png")
 
 	files["report.md"] = "# Report\n\nCosts grew by a little.\n"
 	s.Publish(t, p.ID, "report.md", files)
@@ -85,7 +85,6 @@ func TestTwoPeople(t *testing.T) {
 	waitText(owner, ".comments-tools", "Resolved 1")
 	ann.Click(`.comments-list [aria-label="Edit"]`)
 	write(t, ann, ".comments-list .comments-composer", " still")
-	ann.Screenshot("/tmp/op/comments-2.png")
 	ann.Click(".comments-list .primary")
 	waitText(owner, ".comments-list", "Empty chart still")
 	ann.Click(`.comments-list [aria-label="Delete"]`)
@@ -102,6 +101,26 @@ func TestTwoPeople(t *testing.T) {
 	ann.Wait(`!document.querySelector(".comments-list textarea, [aria-label=Resolve]")`)
 }
 
+// With one host the frame's origin is opaque.
+func TestScriptedText(t *testing.T) {
+	s := testserver.Start(t, func(c *server.Config) { c.SingleHost = true })
+	p := s.Publish(t, "", "app.html", map[string]string{"app.html": `<p></p><script>
+		const draw = () => { document.querySelector("p").innerHTML = "Total:\n  <b>cafe\u0301 " + 6 * 7 + "</b> cups" }
+		draw()
+	</script>`})
+	tab := browsertest.Open(t, p.OpenURL)
+	tab.Frame().Wait(`document.querySelector("b")`)
+	tab.Frame().Eval(`getSelection().selectAllChildren(document.querySelector("b"))`)
+	tab.Click(".comments-offer")
+	write(t, tab, ".comments-draft", "So many?")
+	tab.Click(".comments-draft .primary")
+	waitText(tab, ".comments-list", "So many?")
+	thread := must(t, s.Client, api.ListThreads, api.ListThreadsInput{Target: api.Target{Artifact: p.ID}}).Items[0]
+	equal(t, []any{thread.Quote, thread.Outdated}, []any{"café 42", false})
+	tab.Frame().Eval(`draw()`)
+	tab.Frame().Wait(marked + ` === "cafe\u0301 42"`)
+}
+
 func TestGuestInGallery(t *testing.T) {
 	s := testserver.Start(t)
 	p := publishProject(t, s, "", catalog)
@@ -114,7 +133,6 @@ func TestGuestInGallery(t *testing.T) {
 	guest.Do(chromedp.KeyEvent("Gil\r"))
 	waitText(guest, ".comments-list", "Gil")
 	waitText(guest, ".story .comments-mark", "1")
-	guest.Screenshot("/tmp/op/comments-3.png")
 	thread := must(t, s.Client, api.ListThreads, api.ListThreadsInput{Target: api.Target{Artifact: p.ID}}).Items[0]
 	equal(t, []any{thread.File, thread.Messages[0].Guest}, []any{"src/Button.stories.tsx", true})
 

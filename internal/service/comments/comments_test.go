@@ -132,6 +132,30 @@ func followWhileWriting(t *testing.T, s *testserver.Server) {
 	equal(t, len(numbers), writers*each)
 }
 
+func TestNotices(t *testing.T) {
+	s := testserver.Start(t)
+	target := publish(t, s)
+	clients := map[string]*client.Client{"owner": s.Client}
+	for _, name := range []string{"ann", "anna", "bo@example.test", "stranger"} {
+		if clients[name], _ = s.User(t, name); name != "stranger" {
+			s.Share(t, target.Artifact, name, artifact.RoleCommenter)
+		}
+	}
+	started := must(t, clients["ann"], api.AddComment, api.AddCommentInput{Target: target, Text: "@Bo, @stranger: mail x@anna"})
+	thread := api.ThreadInput{Target: target, Thread: started.ID}
+	must(t, s.Client, api.Reply, api.ReplyInput{ThreadInput: thread, Text: "Ask @anna."})
+	must(t, s.Client, api.EditComment, api.EditCommentInput{MessageInput: api.MessageInput{ThreadInput: thread}, Text: "Ask @anna now."})
+	for name, want := range map[string]string{"owner": "comment", "ann": "reply", "anna": "mention", "bo@example.test": "mention", "stranger": ""} {
+		var kinds []string
+		for _, n := range must(t, clients[name], api.ListInbox, api.ListInboxInput{}).Items {
+			if n.Kind != api.NoticeShare {
+				kinds = append(kinds, string(n.Kind))
+			}
+		}
+		equal(t, name+": "+strings.Join(kinds, " "), name+": "+want)
+	}
+}
+
 func TestPublicPageKeepsItsComments(t *testing.T) {
 	s := testserver.Start(t)
 	target := publish(t, s)

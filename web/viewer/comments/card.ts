@@ -119,9 +119,7 @@ export class Card {
 
   private message(message: Message): HTMLElement {
     const mine = this.context.writable && message.author_id === boot.user_id;
-    const notes = [message.guest && "guest", message.imported && "copied", message.edited_at && "edited"].filter(
-      Boolean,
-    );
+    const notes = [message.imported && "copied", message.edited_at && "edited"].filter(Boolean);
     return h(
       "div",
       { class: "comments-message" },

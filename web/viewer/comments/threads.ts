@@ -7,7 +7,6 @@ export interface Message {
   id: string;
   author: string;
   author_id: string;
-  guest?: boolean;
   imported?: boolean;
   text: string;
   created_at: string;
