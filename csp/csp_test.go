@@ -82,7 +82,7 @@ func TestPolicy(t *testing.T) {
 		}
 	}
 	p.Opaque, p.Capabilities.Downloads = true, true
-	if got := p.Sandbox(); strings.Contains(got, "same-origin") || !strings.Contains(got, "allow-downloads") {
+	if got := p.Sandbox(); strings.Contains(got, "same-origin") || strings.Contains(got, "allow-downloads") || !strings.Contains(p.Header(), "allow-downloads") {
 		t.Errorf("opaque, with downloads: %s", got)
 	}
 }

@@ -32,6 +32,11 @@ func (p Policy) Header() string {
 			loadable += " " + c.source
 		}
 	}
+	// The viewer's frame never allows downloads, so there a page has to ask the viewer to save a file.
+	sandbox := p.Sandbox()
+	if p.Capabilities.Downloads {
+		sandbox += " allow-downloads"
+	}
 	directives := []string{
 		"default-src 'none'",
 		"script-src " + loadable + " 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval'",
@@ -47,7 +52,7 @@ func (p Policy) Header() string {
 		"form-action " + p.Self,
 		"base-uri " + p.Self,
 		"webrtc 'block'",
-		"sandbox " + p.Sandbox(),
+		"sandbox " + sandbox,
 	}
 	// No source matches an opaque origin, so a list would shut out the page's own
 	// sub-frames. There, the secret in the URL keeps other sites from framing it.
@@ -63,9 +68,6 @@ func (p Policy) Sandbox() string {
 	tokens := "allow-scripts allow-forms allow-modals allow-pointer-lock"
 	if !p.Opaque {
 		tokens += " allow-same-origin"
-	}
-	if p.Capabilities.Downloads {
-		tokens += " allow-downloads"
 	}
 	return tokens
 }

@@ -10,7 +10,7 @@ const outer = window.parent;
 /** The absolute URL that the version's files are under, with a final slash. */
 export const root = new URL("../", script.src).href;
 export const opaque = window.origin === "null";
-export const mayDownload = "downloads" in script.dataset;
+export const capabilities = script.dataset.capabilities?.split(" ") ?? [];
 
 /** The page is in the viewer's frame itself, not in a frame of another page. */
 export const shown = outer !== window && outer === window.top;

@@ -2,10 +2,14 @@
 // version's own files opens in place, and any other goes to the viewer to confirm.
 
 import { blocked } from "./runtime-blocked";
-import { mayDownload, root, send } from "./runtime-bridge";
+import { capabilities, root, send, shown } from "./runtime-bridge";
+import { ask } from "./runtime-calls";
 import { rebase } from "./runtime-rebase";
 
 const OUTSIDE = /^(https?|mailto|tel):/;
+/** Files that a browser saves rather than shows, even from a plain link. */
+const SAVED = /\.(zip|gz|tgz|bz2|xz|zst|tar|7z|(doc|xls|ppt)x?|od[tsp]|epub|parquet|sqlite|db|bin|[ct]sv)([?#]|$)/i;
+const mayDownload = capabilities.includes("downloads");
 
 function isOutside(url: string): boolean {
   return OUTSIDE.test(url) && !url.startsWith(root);
@@ -24,6 +28,15 @@ function open(url: string): void {
   else if (url.startsWith(root)) location.assign(url);
 }
 
+/** The frame cannot save a file itself, so the viewer is asked to. */
+async function download(url: string, name: string | null) {
+  // Begun within the click, since pages revoke a blob's URL right after it.
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`Cannot download ${url}: ${response.status}`);
+  if (url.startsWith(root)) name ||= decodeURIComponent(new URL(url).pathname.split("/").pop() ?? "");
+  await ask("downloads.save", { name, data: await response.blob() });
+}
+
 function onClick(event: MouseEvent): void {
   const link = event
     .composedPath()
@@ -31,10 +44,12 @@ function onClick(event: MouseEvent): void {
   if (!link || event.defaultPrevented || event.button > 1) return;
   const href = link.getAttribute("href") ?? link.getAttribute("xlink:href") ?? "";
   const url = resolve(href);
-  if (link.hasAttribute("download") && !isOutside(url)) {
-    if (mayDownload) return;
+  if (link.hasAttribute("download") ? !isOutside(url) : mayDownload && url.startsWith(root) && SAVED.test(url)) {
+    // Outside the viewer's frame there is no one to ask, and the sandbox decides.
+    if (mayDownload && !shown) return;
     event.preventDefault();
-    blocked(link.getAttribute("download") || url, "download");
+    if (mayDownload) download(url, link.getAttribute("download")).catch(reportError);
+    else blocked(link.getAttribute("download") || url, "download");
     return;
   }
   const target = link.getAttribute("target") ?? document.querySelector("base")?.target ?? "";
@@ -68,6 +83,10 @@ export function handleLinks(): void {
   HTMLAnchorElement.prototype.click = function (this: HTMLAnchorElement) {
     if (!this.isConnected) this.addEventListener("click", onClick, { once: true });
     click.call(this);
+  };
+  HTMLAnchorElement.prototype.dispatchEvent = function (this: HTMLAnchorElement, event) {
+    if (!this.isConnected && event.type === "click") this.addEventListener("click", onClick, { once: true });
+    return EventTarget.prototype.dispatchEvent.call(this, event);
   };
 
   window.open = (url) => {

@@ -137,6 +137,7 @@ func TestDeclaredDownloadStarts(t *testing.T) {
 			t.Fatal(err)
 		}
 		page.Click("button")
+		tab.Click("dialog .primary")
 		for download, err := range started {
 			if err != nil || download.SuggestedFilename != "rows.csv" {
 				t.Errorf("got %v, %v", download, err)

@@ -15,17 +15,17 @@ import (
 // serveFile answers with one of the version's files, or with its generated index.
 func (x *exchange) serveFile(s *store.Snapshot) error {
 	m, navigating := s.Manifest, x.navigating()
-	f, found := find(m, x.path)
+	f, found := m.FindPath(x.path)
 	if !found {
 		f, found = x.findStatic(m)
 	}
 	if !found && navigating {
-		if _, isFolder := find(m, x.path+"/"); isFolder {
+		if _, isFolder := m.FindPath(x.path+"/"); isFolder {
 			// The slash is what the page's relative URLs are resolved by.
 			x.redirect(strings.TrimSuffix(x.root+escapePath(x.path)+"/?"+x.r.URL.RawQuery, "?"))
 			return nil
 		}
-		f, found = findRoute(m, x.path)
+		f, found = m.FindRoute(x.path)
 	}
 	if !found {
 		return artifact.Errorf(artifact.CodeNotFound, "version %d has no file %q", s.Number, x.path).
@@ -35,8 +35,8 @@ func (x *exchange) serveFile(s *store.Snapshot) error {
 	key := bodyKey{artifact: x.id, file: f}
 	switch use := x.header("Sec-Fetch-Dest"); {
 	case x.path == "" || navigating && artifact.IsPage(f.Type):
-		key.form, key.mount, key.manifest = rendered, x.mount, s.Digest
-	case navigating && strings.HasPrefix(f.Type, "text/") && !m.Capabilities.Downloads:
+		key.form, key.mount, key.manifest, key.draft = rendered, x.mount, s.Digest, x.draft()
+	case navigating && strings.HasPrefix(f.Type, "text/"):
 		// A browser would try to save a CSV file, and the sandbox would stop it without a word.
 		key.file.Type = artifact.TypeText
 	case (x.key != "" && use != "empty" || use == "script" || use == "style") && (f.Type == artifact.TypeCSS || f.Type == artifact.TypeJavaScript):
@@ -73,7 +73,7 @@ func (h *Handler) renderPage(ctx context.Context, key bodyKey, m *artifact.Manif
 	if f.Path == "" {
 		return render.Index(m, options), nil
 	}
-	source, err := h.core.Blobs.Read(ctx, key.artifact, f)
+	source, err := h.pageSource(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +85,10 @@ func runtimeTag(m mount, capabilities artifact.Capabilities) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	downloads := ""
-	if capabilities.Downloads {
-		downloads = " data-downloads"
+	declared := ""
+	if !capabilities.IsZero() {
+		declared = ` data-capabilities="` + strings.Join(capabilities.Names(), " ") + `"`
 	}
 	return fmt.Sprintf(`<script src="%sruntime.js?v=%s" data-viewer="%s"%s></script>`,
-		m.root+ownPath, runtime.Version(), html.EscapeString(m.viewer), downloads), nil
+		m.root+ownPath, runtime.Version(), html.EscapeString(m.viewer), declared), nil
 }
