@@ -7,11 +7,13 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/browsertest"
+	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/internal/transfer"
 )
 
 func TestCopyToAnotherServer(t *testing.T) {
-	laptop, team := newHome(t), newHome(t)
+	laptop, team := newHome(t), testbin.NewHome(t, bins)
 	_, url := team.Serve("--listen", "127.0.0.1:0")
 	laptop.Write("page.md", "# Page\n\nShip in March.")
 	original := laptop.Publish("page.md")
@@ -51,4 +53,22 @@ func TestCopySendsNoCredentialOfTheSource(t *testing.T) {
 	if leaked.Load() {
 		t.Error("the other server was sent a credential")
 	}
+}
+
+func TestCopyAfterLogin(t *testing.T) {
+	laptop, team := newHome(t), testbin.NewHome(t, bins)
+	_, url := team.Serve("--listen", "127.0.0.1:0")
+	team.Write("theirs.md", "# Theirs")
+	tab := browsertest.Open(t, team.Publish("theirs.md").OpenURL)
+	laptop.Write("page.md", "# Page")
+	original := laptop.Publish("page.md")
+	if exit := logIn(t, laptop, tab, "publisher", url, ".primary"); exit != 0 {
+		t.Fatalf("login: exit %d", exit)
+	}
+	var made transfer.Result
+	laptop.JSON(&made, "copy", "page.md", "--to", url)
+	if made.Source != original.URL {
+		t.Errorf("%+v", made)
+	}
+	team.OK("show", made.URL)
 }

@@ -33,9 +33,11 @@ func TestAPageUploadsAndShowsAnAsset(t *testing.T) {
 			t.Errorf("%s; want %s", got, want)
 		}
 
-		s.Publish(t, p.ID, "index.html", page("<h2>Undeclared</h2>"))
-		frame.Wait(`document.querySelector("h2")`)
+		// A version that does not declare assets can still embed one.
+		s.Publish(t, p.ID, "index.html", page(`<img id="kept" src="/_offprint/assets/`+list(t, s, p.ID, api.Paging{}).Items[0].ID+`">`))
+		frame.Wait(`document.querySelector("#kept").naturalWidth === 7`)
 		got = frame.Text(`new Promise((resolve) => {
+			Event.prototype.stopImmediatePropagation = () => {}; // or the runtime would keep the answer to itself
 			addEventListener("message", ({data}) => data.id === 1 && resolve(data.code));
 			parent.postMessage({offprint: 1, type: "call", id: 1, method: "assets.upload", input: {file: new Blob(["text"])}}, "*");
 		})`)
@@ -62,7 +64,6 @@ func TestThePanel(t *testing.T) {
 		picker.dispatchEvent(new Event("change"));
 	}`)
 	tab.Wait(`document.querySelectorAll(".assets-list li").length === 3`)
-	tab.Screenshot("/tmp/assets-panel.png")
 	if got := tab.Text(`fetch(document.querySelector('[aria-label="Download &amp; figures.csv"]').href).then((r) => r.text())`); got != "a,b\n1,2\n" {
 		t.Errorf("downloaded %q", got)
 	}
