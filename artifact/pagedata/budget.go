@@ -13,7 +13,7 @@ import (
 const (
 	maxSteps     = 5_000_000
 	maxRefDepth  = 8 * maxDepth
-	bytesPerStep = 256
+	bytesPerStep = 32
 )
 
 // budget is the steps that a version has left.
@@ -24,7 +24,7 @@ func (b *budget) spend(root, node, value any, depth int) error {
 	keywords, _ := node.(map[string]any)
 	text, _ := value.(string)
 	inside := children(value)
-	if *b -= budget(1 + len(keywords) + len(inside) + len(text)/bytesPerStep); *b < 0 {
+	if *b -= budget(1 + len(keywords) + len(inside) + quoting(keywords, value)*(depth+1)/bytesPerStep); *b < 0 {
 		return fmt.Errorf("checking it goes over the limit of %d steps a version", maxSteps)
 	}
 	if depth > maxRefDepth {
@@ -68,8 +68,8 @@ func (b *budget) spend(root, node, value any, depth int) error {
 			}
 		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties":
 			apply(list, inside...)
-		case "enum", "required":
-			*b -= budget(len(list) / 8)
+		case "enum", "const", "required":
+			*b -= budget(size(argument) / bytesPerStep)
 		case "pattern":
 			pattern, _ := argument.(string)
 			*b -= budget(len(pattern) * len(text) / bytesPerStep)
@@ -78,12 +78,38 @@ func (b *budget) spend(root, node, value any, depth int) error {
 	return err
 }
 
+// quoting is how much of the value a failure may quote, which the validator copies once for each level.
+func quoting(keywords map[string]any, value any) int {
+	_, isObject := value.(map[string]any)
+	_, isArray := value.([]any)
+	want := keywords["type"]
+	fits := want == nil || isObject && want == "object" || isArray && want == "array"
+	if (isObject || isArray) && fits && keywords["enum"] == nil && keywords["const"] == nil && keywords["contains"] == nil {
+		return 0
+	}
+	return size(value)
+}
+
+// size is roughly a value's length as text.
+func size(value any) int {
+	text, _ := value.(string)
+	object, _ := value.(map[string]any)
+	n := 8 + len(text)
+	for key := range object {
+		n += len(key)
+	}
+	for _, child := range children(value) {
+		n += size(child)
+	}
+	return n
+}
+
 // checkRefs lets a schema refer only to its own parts, by their paths.
-func checkRefs(root, node any, top bool) error {
+func checkRefs(root, node any) error {
 	keywords, _ := node.(map[string]any)
-	for _, keyword := range []string{"$id", "$dynamicRef", "$recursiveRef"} {
-		if _, used := keywords[keyword].(string); used && (!top || keyword != "$id") {
-			return fmt.Errorf("%s is not supported here; refer to a part by its path, as in #/$defs/name", keyword)
+	for _, keyword := range []string{"$id", "$dynamicRef"} {
+		if _, used := keywords[keyword].(string); used {
+			return fmt.Errorf("%s is not supported within a schema; refer to a part by its path, as in #/$defs/name", keyword)
 		}
 	}
 	if ref, used := keywords["$ref"].(string); used {
@@ -92,7 +118,7 @@ func checkRefs(root, node any, top bool) error {
 		}
 	}
 	for _, child := range children(node) {
-		if err := checkRefs(root, child, false); err != nil {
+		if err := checkRefs(root, child); err != nil {
 			return err
 		}
 	}

@@ -7,17 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/offprint-dev/offprint/artifact/render"
 )
 
-const (
-	maxDepth = 64
-	// Numbers are compared exactly, at a cost that grows with their digits and their exponent.
-	maxNumberLength   = 100
-	maxExponentDigits = 3
-)
+const maxDepth = 64
 
 // checkSyntax gives a line in place of the parser's message, which quotes the text.
 func checkSyntax(b render.Block) error {
@@ -40,21 +34,15 @@ func decode(d *json.Decoder) (value any, err error) {
 	if d.Decode(&value) != nil {
 		return nil, errors.New("it is not valid JSON")
 	}
-	return value, checkBounds(value, 0)
+	return value, checkDepth(value, 0)
 }
 
-func checkBounds(value any, depth int) error {
+func checkDepth(value any, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("it is nested deeper than the limit of %d", maxDepth)
 	}
-	if n, ok := value.(json.Number); ok {
-		_, exponent, _ := strings.Cut(strings.ToLower(n.String()), "e")
-		if len(n) > maxNumberLength || len(strings.TrimLeft(exponent, "+-0")) > maxExponentDigits {
-			return fmt.Errorf("a number is over the limit of %d characters, or of %d digits in its exponent", maxNumberLength, maxExponentDigits)
-		}
-	}
 	for _, item := range children(value) {
-		if err := checkBounds(item, depth+1); err != nil {
+		if err := checkDepth(item, depth+1); err != nil {
 			return err
 		}
 	}

@@ -133,10 +133,10 @@ func (r *reader) entry(b render.Block, line int, s *schema, d *json.Decoder) err
 	if err != nil {
 		return fmt.Errorf("the entry cannot be read: %w", err)
 	}
-	if err := s.check(value); err != nil {
+	text, _ := json.Marshal(value) // it was just decoded
+	if err := s.check(text); err != nil {
 		return fmt.Errorf("the entry does not match the schema %s: %w", b.Name, err)
 	}
-	text, err := json.Marshal(value)
 	r.entries = append(r.entries, Entry{Schema: b.Name, File: b.File, Line: line, JSON: text})
-	return err
+	return nil
 }

@@ -48,14 +48,15 @@ func TestEachEntryIsJudgedAlone(t *testing.T) {
 			t.Errorf("%s: entries %q, want %q", c[0], entries, want)
 		}
 		const mismatch = ": the entry does not match the schema s: "
-		if want := []string{"7" + mismatch + "/n fails the rule minimum", "8" + mismatch + "it lacks n"}; !slices.Equal(warnings, want) {
+		if want := []string{"7" + mismatch + "at /properties/n, it fails the rule minimum", "8" + mismatch + "it lacks n"}; !slices.Equal(warnings, want) {
 			t.Errorf("%s: warnings %q, want %q", c[0], warnings, want)
 		}
 	}
 }
 
-func TestSchemasOfArraysAndTrees(t *testing.T) {
+func TestSchemasThatAccept(t *testing.T) {
 	for schema, data := range map[string]string{
+		`{"minimum": 0.1}`: `0.1`,
 		`{"type": "array", "items": {"type": "integer"}}`:                                                                            `[1,2]`,
 		`{"$id": "https://example.com/tree", "properties": {"k": {"items": {"$ref": "#"}}}}`:                                         `{"k":[{"k":[]}]}`,
 		`{"$schema": "http://json-schema.org/draft-07/schema#", "$ref": "#/definitions/a~1b", "definitions": {"a/b": {"const": 1}}}`: `1`,
@@ -77,19 +78,22 @@ func TestRefusalsNameTheCauseAndQuoteNothing(t *testing.T) {
 		doubling += fmt.Sprintf(`, "d%d": {"allOf": [{"$ref": "#/$defs/d%d"}, {"$ref": "#/$defs/d%[2]d"}]}`, i, i+1)
 	}
 	for _, c := range [][3]string{
-		{task, `{"n": "SECRET"}`, "/n is of type string, not integer"},
+		{task, `{"n": "SECRET"}`, "at /properties/n, it is of type string, not integer"},
 		{task, `{"n": 1, "SECRET": 1}`, "a property that is not declared"},
 		{task, "{\n SECRET}", "not valid JSON on line 6"},
 		{task, "", "not valid JSON"},
-		{task, `{"n": 1e99999999}`, "exponent"},
+		{task, `{"n": 1e99999999}`, "out of range"},
 		{`{}`, strings.Repeat("[", 100) + strings.Repeat("]", 100), "nested deeper"},
-		{`{"additionalProperties": {"enum": ["SECRET too"]}}`, `{"SECRET": "SECRET"}`, "/* fails the rule enum"},
-		{`{"format": "date"}`, `"SECRET"`, "the rule format"},
+		{`{"additionalProperties": {"enum": ["SECRET too"]}}`, `{"SECRET": "SECRET"}`, "at /additionalProperties, it fails the rule enum"},
+		{`{"properties": {"a SECRET": {"pattern": "^x"}}}`, `{"a SECRET": "SECRET"}`, "at /properties/*, it fails the rule pattern"},
+		{`{"anyOf": [{"const": 1}, {"maxLength": 1}], "type": "string"}`, `"SECRET"`, "the rule anyOf"},
+		{`{"type": "integer"}`, `"x has type \"SECRET\", want \"SECRET\""`, "of type string, not integer"},
+		{`{"required": "SECRET"}`, `1`, "not a JSON Schema"},
 		{`{"required": ["a SECRET"]}`, `{}`, "lacks *"},
-		{`{"type": "SECRET"}`, `1`, "not a JSON Schema: /type"},
+		{`{"type": "SECRET"}`, `1`, "fails the rule type"},
 		{`{"pattern": "(SECRET"}`, `1`, "cannot be used"},
 		{`{"$ref": "` + fileURL + `"}`, `1`, "nothing else is loaded"},
-		{`{"$schema": "` + fileURL + `"}`, `1`, "no standard draft"},
+		{`{"$schema": "` + fileURL + `"}`, `1`, "must be draft"},
 		{`{"$ref": "#"}`, `1`, "without end"},
 		{`{"$ref": "#/$defs/d0", "$defs": {` + doubling + `}}`, `1`, "steps"},
 	} {
@@ -116,5 +120,12 @@ func TestDamagedDataIsValidOrUnquoted(t *testing.T) {
 		if all := strings.Join(slices.Concat(entries, warnings), "\n"); all == "" || strings.Contains(all, "SECRET") || !json.Valid([]byte(data)) && entries != nil {
 			t.Fatalf("%s gave %s", data, all)
 		}
+	}
+}
+
+func TestTheLimitOnEntriesCanBeReached(t *testing.T) {
+	entries, warnings := read(t, "a.md", page(task, "["+strings.Repeat("{\"n\": 1},\n", 50_000)+"{}]"))
+	if len(entries) != 50_000 || len(warnings) != 1 || !strings.HasPrefix(warnings[0], "50005: nothing from here on") {
+		t.Errorf("%d entries, and %q", len(entries), warnings)
 	}
 }

@@ -1,118 +1,66 @@
 package pagedata
 
 import (
+	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-
-	"github.com/offprint-dev/offprint/artifact/render"
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
-const (
-	schemaURL  = "offprint:///schema"
-	maxReasons = 3
-)
+const draft7 = "http://json-schema.org/draft-07/schema#"
 
 type schema struct {
 	text     []byte
 	root     any
-	compiled *jsonschema.Schema
+	resolved *jsonschema.Resolved
 	ofArray  bool
 	budget   *budget
 }
 
 func compile(text []byte, b *budget) (*schema, error) {
-	root, err := decode(newDecoder(text))
-	if err == nil {
-		err = checkRefs(root, root, true)
-	}
-	if err != nil {
+	if _, err := decode(newDecoder(text)); err != nil {
 		return nil, err
 	}
-	keywords, _ := root.(map[string]any)
-	// Draft 4 names parts by "id", which checkRefs cannot tell from a property.
-	if draft, _ := keywords["$schema"].(string); strings.Contains(draft, "draft-04") {
-		return nil, errors.New("$schema must name draft 6 or later")
+	var parsed jsonschema.Schema
+	if json.Unmarshal(text, &parsed) != nil {
+		return nil, errors.New("it is not a JSON Schema: a keyword has the wrong type of value")
 	}
-	c := jsonschema.NewCompiler()
-	c.UseLoader(jsonschema.SchemeURLLoader{}) // the default reads files
-	c.AssertFormat()
-	s := &schema{text: text, root: root, budget: b, ofArray: keywords["type"] == "array"}
-	if err = c.AddResource(schemaURL, root); err == nil {
-		s.compiled, err = c.Compile(schemaURL)
+	switch {
+	case strings.Contains(parsed.Schema, "json-schema.org/draft-07/"):
+		parsed.Schema = draft7
+	case strings.Contains(parsed.Schema, "json-schema.org/draft/2020-12/"):
+		parsed.Schema = ""
+	case parsed.Schema != "":
+		return nil, errors.New("its $schema must be draft 2020-12 or draft-07")
 	}
-	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		return nil, fmt.Errorf("it is not a JSON Schema: %s", explain(invalid.Err, func(name string) bool { return render.IsName(strings.TrimPrefix(name, "$")) }))
+	parsed.ID = "" // so that errors name parts by their paths
+	s := &schema{text: text, budget: b, ofArray: parsed.Type == "array"}
+	// What is counted and checked is the schema as the library understood it.
+	understood, err := json.Marshal(&parsed)
+	if err == nil && json.Unmarshal(understood, &s.root) == nil {
+		if err := checkRefs(s.root, s.root); err != nil {
+			return nil, err
+		}
+		// With no loader, the library fetches nothing.
+		if s.resolved, err = parsed.Resolve(nil); err == nil {
+			return s, nil
+		}
 	}
-	if err != nil {
-		return nil, errors.New("its $schema is no standard draft, or a pattern or an id in it is malformed")
-	}
-	return s, nil
+	return nil, errors.New("it is not a JSON Schema: check its patterns, which are in RE2 syntax, and its anchors")
 }
 
-func (s *schema) check(value any) error {
+// check takes numbers as floats, as the library does a schema's, or 0.1 would be under a minimum of 0.1.
+func (s *schema) check(text []byte) error {
+	var value any
+	if json.Unmarshal(text, &value) != nil {
+		return errors.New("a number is out of range")
+	}
 	if err := s.budget.spend(s.root, s.root, value, 0); err != nil {
 		return err
 	}
-	if err := s.compiled.Validate(value); err != nil {
-		return errors.New(explain(err, s.declares))
+	if err := s.resolved.Validate(value); err != nil {
+		return errors.New(explain(err))
 	}
 	return nil
-}
-
-// declares reports whether a key is an index, or a name that the schema has too.
-func (s *schema) declares(key string) bool {
-	return render.IsName(key) && (strings.Trim(key, "0123456789") == "" || strings.Contains(string(s.text), `"`+key+`"`))
-}
-
-// explain says which rules failed, and where. The library's own words would quote the value.
-func explain(err error, showable func(string) bool) string {
-	show := func(names []string) []string {
-		names = slices.Clone(names)
-		for i, name := range names {
-			if !showable(name) {
-				names[i] = "*"
-			}
-		}
-		return names
-	}
-	var reasons []string
-	var visit func(*jsonschema.ValidationError)
-	visit = func(e *jsonschema.ValidationError) {
-		var reason string
-		switch k := e.ErrorKind.(type) {
-		case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
-			for _, cause := range e.Causes {
-				visit(cause)
-			}
-			return
-		case *kind.Type:
-			reason = fmt.Sprintf("is of type %s, not %s", k.Got, strings.Join(k.Want, " or "))
-		case *kind.Required:
-			reason = "lacks " + strings.Join(show(k.Missing[:min(len(k.Missing), maxReasons)]), ", ")
-		case *kind.AdditionalProperties:
-			reason = "has a property that is not declared"
-		case *kind.Not:
-			reason = "fails the rule not"
-		default:
-			if reason = "is not allowed"; len(k.KeywordPath()) > 0 {
-				reason = "fails the rule " + k.KeywordPath()[0]
-			}
-		}
-		at := "it"
-		if len(e.InstanceLocation) > 0 {
-			at = fmt.Sprintf("/%.120s", strings.Join(show(e.InstanceLocation), "/"))
-		}
-		reasons = append(reasons, at+" "+reason)
-	}
-	if e, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		visit(e)
-	}
-	slices.Sort(reasons) // the library walks maps
-	reasons = slices.Compact(reasons)
-	return strings.Join(reasons[:min(len(reasons), maxReasons)], "; ")
 }
