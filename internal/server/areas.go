@@ -1,6 +1,7 @@
 package server
 
 import (
+	"github.com/offprint-dev/offprint/internal/mail"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/service/accounts"
 	"github.com/offprint-dev/offprint/internal/service/artifacts"
@@ -23,9 +24,18 @@ func register(core *service.Core) {
 	decisions.Register(core)
 	documents.Register(core)
 	edits.Register(core)
-	inbox.Register(core)
 	projects.Register(core)
 	sharing.Register(core)
 	uploads.Register(core)
-	webhooks.Register(core)
+}
+
+// registerOutgoing adds the areas that reach out to other servers.
+func registerOutgoing(core *service.Core, config Config) error {
+	sender, err := mail.NewSender(config.Mail)
+	if err != nil {
+		return err
+	}
+	inbox.Register(core, sender)
+	webhooks.Register(core, config.AllowPrivateWebhooks)
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/identity"
+	"github.com/offprint-dev/offprint/internal/mail"
 	"github.com/offprint-dev/offprint/internal/packs"
 	"github.com/offprint-dev/offprint/internal/server/content/onewrite"
 	"github.com/offprint-dev/offprint/internal/service"
@@ -33,6 +34,9 @@ type Config struct {
 	AllowCDN      []string
 	// Database is a postgres:// URL. Empty means SQLite.
 	Database string
+	// AllowPrivateWebhooks lets webhooks reach private, loopback and link-local addresses.
+	AllowPrivateWebhooks bool
+	Mail                 mail.Config
 	// OwnerName and OwnerToken become the first user, an administrator, and a token of theirs.
 	OwnerName  string
 	OwnerToken string
@@ -91,6 +95,9 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	register(s.Core)
 	s.Core.Provider = provider
+	if err := registerOutgoing(s.Core, config); err != nil {
+		return nil, err
+	}
 	if err := accounts.EnsureOwner(ctx, s.Core, config.OwnerName, config.OwnerToken, config.Admins); err != nil {
 		return nil, err
 	}
@@ -130,6 +137,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		ConnState:         idle.track,
 	}
 	server.RegisterOnShutdown(idle.close)
+	stopJobs := s.Core.Jobs.Start(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- onewrite.Serve(server, s.listener) }()
 	var err error
@@ -142,6 +150,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	if server.Shutdown(drain) != nil {
 		err = errors.Join(err, server.Close())
 	}
+	stopJobs()
 	s.hub.Close()
 	return errors.Join(err, s.Core.Store.Close())
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/identity"
+	"github.com/offprint-dev/offprint/internal/jobs"
 	"github.com/offprint-dev/offprint/internal/packs"
 	"github.com/offprint-dev/offprint/internal/site"
 	"github.com/offprint-dev/offprint/internal/store"
@@ -19,6 +20,7 @@ import (
 type Core struct {
 	Store *store.Store
 	Blobs *packs.Packs
+	Jobs  *jobs.Queue
 	Site  *site.Site
 	Log   *slog.Logger
 	// Owner is the user who runs the server, with the token in its home.
@@ -42,7 +44,7 @@ func New(ctx context.Context, s *store.Store, blobs *packs.Packs, addresses *sit
 		return nil, err
 	}
 	return &Core{
-		Store: s, Blobs: blobs, Site: addresses, Log: log, Drafts: newDrafts(),
+		Store: s, Blobs: blobs, Jobs: jobs.New(s, log), Site: addresses, Log: log, Drafts: newDrafts(),
 		secret: []byte(secret), handlers: map[string]*Handler{}, schemas: newSchemas(),
 		browserPace: NewLimiter("writes from one browser", browserWrites, burstSeconds*browserWrites),
 		tokenPace:   NewLimiter("writes with one token", tokenWrites, burstSeconds*tokenWrites),

@@ -10,10 +10,13 @@ import (
 // appendEvent numbers and logs an event, in the transaction that makes its
 // change. Counting on the artifact's row locks it, so one artifact's events
 // commit in order. It gives ErrNotFound for a deleted artifact.
-func (s *Store) appendEvent(ctx context.Context, tx *tx, e *api.Event) (err error) {
+func (s *Store) appendEvent(ctx context.Context, tx *tx, e *api.Event) error {
 	e.Time = now()
-	e.Seq, err = one(ctx, tx, scanValue[int64],
-		`UPDATE artifacts SET seq = seq + 1 WHERE id = $1 AND deleted_at IS NULL RETURNING seq`, e.Artifact)
+	scan := func(rows *sql.Rows) (webhooks int, err error) {
+		err = rows.Scan(&e.Seq, &webhooks)
+		return webhooks, err
+	}
+	webhooks, err := one(ctx, tx, scan, `UPDATE artifacts SET seq = seq + 1 WHERE id = $1 AND deleted_at IS NULL RETURNING seq, webhooks`, e.Artifact)
 	if err != nil {
 		return err
 	}
@@ -22,7 +25,10 @@ func (s *Store) appendEvent(ctx context.Context, tx *tx, e *api.Event) (err erro
 		s.Hooks.Event(e.Artifact)
 	})
 	_, err = exec(ctx, tx, `INSERT INTO events (artifact_id, seq, body) VALUES ($1, $2, $3)`, e.Artifact, e.Seq, jsonColumn{e})
-	return err
+	if err != nil || webhooks == 0 {
+		return err
+	}
+	return s.wakeWebhooks(ctx, tx, e)
 }
 
 // lockArtifact holds an artifact's row until the transaction ends, for numbering things within it.

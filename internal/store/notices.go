@@ -7,6 +7,9 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 )
 
+// JobMail is the kind of job that sends a notice by email. Its argument is the notice's id.
+const JobMail = "mail"
+
 // Notice is something that belongs in some users' inboxes.
 type Notice struct {
 	Kind     api.NoticeKind
@@ -26,10 +29,14 @@ func (s *Store) notify(ctx context.Context, tx *tx, n Notice) error {
 			continue
 		}
 		told[user] = true
+		id := artifact.NewID()
 		_, err := exec(ctx, tx, `
 			INSERT INTO notices (id, user_id, kind, artifact_id, subject, actor_id, agent, created_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-			artifact.NewID(), user, string(n.Kind), n.Artifact, n.Subject, n.Actor.User.ID, n.Actor.Agent, micros(now()))
+			id, user, string(n.Kind), n.Artifact, n.Subject, n.Actor.User.ID, n.Actor.Agent, micros(now()))
+		if err == nil && s.MailNotices {
+			err = s.enqueue(ctx, tx, JobMail, id)
+		}
 		if err != nil {
 			return err
 		}

@@ -35,9 +35,14 @@ type Hooks struct {
 type Store struct {
 	// Hooks is set before the store is shared.
 	Hooks Hooks
+	// MailNotices, set as early, has each notice enqueue a JobMail.
+	MailNotices bool
 
+	dsn     string
+	queued  chan struct{}
 	db      *sql.DB
 	reader  *statements
+	expiry  expiryTimer
 	batcher *batcher // nil on Postgres, which takes concurrent writers
 
 	artifacts   *cache.Cache[string, artifact.Artifact]
@@ -69,6 +74,8 @@ func open(ctx context.Context, driver, dsn string, connections int) (*Store, err
 	db.SetMaxIdleConns(connections)
 	s := &Store{
 		Hooks:       Hooks{Event: func(string) {}, AccessLost: func() {}},
+		dsn:         dsn,
+		queued:      make(chan struct{}, 1),
 		db:          db,
 		reader:      &statements{on: db},
 		artifacts:   cache.New[string, artifact.Artifact](10_000, nil),
@@ -88,6 +95,7 @@ func open(ctx context.Context, driver, dsn string, connections int) (*Store, err
 
 // Close waits for writes under way, and closes the database.
 func (s *Store) Close() error {
+	s.expiry.stop()
 	if s.batcher != nil {
 		s.batcher.stop()
 	}

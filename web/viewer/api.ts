@@ -109,13 +109,14 @@ export async function request(url: string, init?: RequestInit): Promise<Response
 export async function call<Name extends keyof Operations>(
   name: Name,
   input: Operations[Name][0],
+  init?: RequestInit,
 ): Promise<Operations[Name][1]> {
-  return (await post(name, input)).json();
+  return (await post(name, input, init)).json();
 }
 
-export function post(operation: string, input: unknown): Promise<Response> {
+export function post(operation: string, input: unknown, init?: RequestInit): Promise<Response> {
   const headers = { "Content-Type": "application/json" };
-  return request(API + operation, { method: "POST", headers, body: JSON.stringify(input) });
+  return request(API + operation, { method: "POST", headers, body: JSON.stringify(input), ...init });
 }
 
 /** Reports whether another origin answers at all. */

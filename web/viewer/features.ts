@@ -7,6 +7,7 @@ import { mountComments } from "./comments/mount";
 import { mountData } from "./data/mount";
 import { mountDecisions } from "./decisions/mount";
 import { mountEdit } from "./edit/mount";
+import { mountWebhooks } from "./inbox/webhooks";
 import { mountSharing } from "./share/mount";
 
 export interface Host {
@@ -17,5 +18,5 @@ export interface Host {
 }
 
 export function mountFeatures(host: Host) {
-  for (const mount of [mountEdit, mountDecisions, mountComments, mountSharing, mountData, mountAssets]) mount(host);
+  for (const mount of [mountEdit, mountDecisions, mountComments, mountSharing, mountData, mountAssets, mountWebhooks]) mount(host);
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/daemon"
 	"github.com/offprint-dev/offprint/internal/identity"
+	"github.com/offprint-dev/offprint/internal/mail"
 	"github.com/offprint-dev/offprint/internal/server"
 )
 
@@ -35,6 +36,11 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 				return cli.Usagef("%q is not an address to listen on", o.Listen).WithHint("Give it as HOST:PORT, such as 127.0.0.1:8080.")
 			}
 			config.OIDC.ClientSecret = strings.TrimSpace(app.Getenv(identity.SecretVariable))
+			config.Mail.Password = app.Getenv(mail.PasswordVariable)
+			// Refused now, before a running server is made to give way.
+			if _, err := mail.NewSender(config.Mail); err != nil {
+				return err
+			}
 			return app.Serve(cmd.Context(), o, config)
 		},
 	}
@@ -51,5 +57,8 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 	f.StringVar(&config.OIDC.ClientID, "oidc-client-id", "", "this server's `ID` there; its secret is $"+identity.SecretVariable)
 	f.StringSliceVar(&config.OIDC.Allow, "oidc-allow", nil, "let `WHO` sign in there: a domain or an email address (repeatable)")
 	f.StringVar(&config.OIDC.Name, "oidc-name", "", "the provider's `NAME` on the sign-in button (default: its host)")
+	f.BoolVar(&config.AllowPrivateWebhooks, "allow-private-webhooks", false, "let webhooks reach private, loopback and link-local addresses")
+	f.StringVar(&config.Mail.URL, "smtp", "", "send notices by email through this smtp:// or smtps:// `URL`, with the password in $"+mail.PasswordVariable)
+	f.StringVar(&config.Mail.From, "mail-from", "", "the `ADDRESS` that email comes from")
 	return cmd
 }

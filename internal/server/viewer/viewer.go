@@ -58,7 +58,6 @@ func New(core *service.Core, content *content.Handler) http.Handler {
 	h.handlePublic(shotsPath+"{id}/{version}", h.screenshot)
 	h.routeAccounts()
 	h.routeSharing()
-	h.routeInbox()
 	h.routeData()
 	h.routeAssets()
 	h.routeEdit()

@@ -1,3 +1,0 @@
-package viewer
-
-func (h *handler) routeInbox() {}
