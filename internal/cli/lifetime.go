@@ -11,8 +11,8 @@ import (
 type Lifetime time.Duration
 
 const (
-	day         = 24 * time.Hour
-	maxLifetime = 100 * 365 * day
+	day     = 24 * time.Hour
+	maxDays = 100 * 365
 )
 
 // Set parses text, as a flag's value.
@@ -21,7 +21,7 @@ func (l *Lifetime) Set(text string) error {
 	switch {
 	case !ok:
 		return Usagef("give a length of time such as 12h or 30d, or a date such as 2030-01-31")
-	case text != "never" && (d <= 0 || d > maxLifetime):
+	case text != "never" && (d <= 0 || d > maxDays*day):
 		return Usagef("it must end in the future, within 100 years")
 	}
 	*l = Lifetime(d)
@@ -38,9 +38,9 @@ func parseLifetime(text string) (d time.Duration, ok bool) {
 		}
 	}
 	last := len(text) - 1
-	if unit := map[byte]time.Duration{'d': day, 'w': 7 * day, 'y': 365 * day}[text[last]]; unit != 0 {
+	if days := map[byte]uint64{'d': 1, 'w': 7, 'y': 365}[text[last]]; days != 0 {
 		n, err := strconv.ParseUint(text[:last], 10, 32)
-		return min(time.Duration(n), maxLifetime/unit+1) * unit, err == nil
+		return time.Duration(min(n*days, maxDays+1)) * day, err == nil
 	}
 	d, err := time.ParseDuration(text)
 	return d, err == nil

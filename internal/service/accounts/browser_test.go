@@ -50,7 +50,12 @@ func visitor(t *testing.T) *http.Client {
 	return c
 }
 
-func visit(t *testing.T, c *http.Client, url, agent string) (*http.Response, string) {
+type visited struct {
+	status         int
+	location, body string
+}
+
+func visit(t *testing.T, c *http.Client, url, agent string) visited {
 	t.Helper()
 	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	check(t, err)
@@ -60,7 +65,7 @@ func visit(t *testing.T, c *http.Client, url, agent string) (*http.Response, str
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	check(t, err)
-	return response, string(body)
+	return visited{response.StatusCode, response.Header.Get("Location"), string(body)}
 }
 
 func TestProviderLeadsToWhatWasSharedBeforehand(t *testing.T) {
@@ -94,8 +99,8 @@ func TestProviderRefusals(t *testing.T) {
 		"is disabled":      person("gone@example.com"),
 	} {
 		provider.QueueUser(user)
-		if response, body := visit(t, visitor(t), start, ""); response.StatusCode != http.StatusForbidden || !strings.Contains(body, want) {
-			t.Errorf("%s: got %d: %s", want, response.StatusCode, body)
+		if got := visit(t, visitor(t), start, ""); got.status != http.StatusForbidden || !strings.Contains(got.body, want) {
+			t.Errorf("%s: got %+v", want, got)
 		}
 	}
 
@@ -107,12 +112,11 @@ func TestProviderRefusals(t *testing.T) {
 		}
 		return nil
 	}
-	response, _ := visit(t, asker, start, "")
-	callback := response.Header.Get("Location")
-	if _, body := visit(t, visitor(t), callback, ""); !strings.Contains(body, "another browser") {
+	callback := visit(t, asker, start, "").location
+	if body := visit(t, visitor(t), callback, "").body; !strings.Contains(body, "another browser") {
 		t.Errorf("another browser got %s", body)
 	}
-	if _, body := visit(t, asker, callback, ""); !strings.Contains(body, `"admin":true`) {
+	if body := visit(t, asker, callback, "").body; !strings.Contains(body, `"admin":true`) {
 		t.Errorf("the administrator got %s", body)
 	}
 }
@@ -125,7 +129,7 @@ func TestPreviewDoesNotSpendAnInvitation(t *testing.T) {
 		agent    string
 		signedIn bool
 	}{{"Slackbot-LinkExpanding 1.0", false}, {"WhatsApp/2.23", false}, {"curl/8.5.0", true}, {"curl/8.5.0", false}} {
-		if _, body := visit(t, visitor(t), link, c.agent); strings.Contains(body, `"user":"ada"`) != c.signedIn {
+		if body := visit(t, visitor(t), link, c.agent).body; strings.Contains(body, `"user":"ada"`) != c.signedIn {
 			t.Errorf("%+v got %s", c, body)
 		}
 	}
