@@ -20,7 +20,7 @@ func (x *exchange) serveFile(s *store.Snapshot) error {
 		f, found = x.findStatic(m)
 	}
 	if !found && navigating {
-		if _, isFolder := m.FindPath(x.path+"/"); isFolder {
+		if _, isFolder := m.FindPath(x.path + "/"); isFolder {
 			// The slash is what the page's relative URLs are resolved by.
 			x.redirect(strings.TrimSuffix(x.root+escapePath(x.path)+"/?"+x.r.URL.RawQuery, "?"))
 			return nil
