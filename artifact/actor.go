@@ -93,6 +93,9 @@ const (
 	AudiencePublic   Audience = "public"
 )
 
+// Describe gives the audience's name with its meaning.
+func (a Audience) Describe() string { return string(a) + " (" + a.Who() + ")" }
+
 // Who says in words who is in the audience.
 func (a Audience) Who() string {
 	switch a {

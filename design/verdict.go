@@ -45,6 +45,8 @@ type Verdict struct {
 	URL           string `json:"url,omitempty"`
 	Version       int    `json:"version,omitempty"`
 	UploadedBytes int64  `json:"uploaded_bytes"`
+	// Audience is who can open the project.
+	Audience artifact.Audience `json:"audience,omitempty"`
 	// Changes are what a grade is given to. Their images are paths in the proposal.
 	Changes []Change `json:"changes"`
 }

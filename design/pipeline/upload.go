@@ -94,6 +94,7 @@ func (r *run) createProject(ctx context.Context, files *parcel, in api.PublishIn
 
 func (r *run) record(answer api.Published) {
 	v := r.verdict
+	v.Audience = answer.Audience
 	if v.Project, v.Outcome = answer.ID, string(answer.Status); answer.Status == api.Proposed {
 		v.Proposal, v.ReviewURL = answer.Proposal, answer.ReviewURL
 	} else {

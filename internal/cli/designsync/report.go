@@ -45,6 +45,7 @@ func (r report) print() {
 	r.list("Rejected", r.Rejected)
 	r.repo.printNotes(r.out, r.Notes, r.Learnings)
 	if r.URL != "" {
+		r.out.Field("Audience", r.Audience.Describe())
 		r.out.Field("URL", term.Cyan.Of(r.URL))
 	}
 	if r.ReviewURL != "" {

@@ -34,7 +34,7 @@ func printPublished(app *cli.App, r *publish.Result, m *artifact.Manifest, dryRu
 		if !dryRun || r.Status != api.Created {
 			out.Field("URL", term.Cyan.Of(r.URL))
 		}
-		out.Field("Audience", describeAudience(r.Audience))
+		out.Field("Audience", r.Audience.Describe())
 		designField(out, m.Design)
 		out.Fields("Added", r.Added)
 		out.Fields("Changed", pathsWith(r.Changes, artifact.Modified))
@@ -45,10 +45,6 @@ func printPublished(app *cli.App, r *publish.Result, m *artifact.Manifest, dryRu
 		}
 		out.Fields("Left out", leftOut)
 	})
-}
-
-func describeAudience(audience artifact.Audience) string {
-	return string(audience) + " (" + audience.Who() + ")"
 }
 
 func pathsWith(changes []artifact.Change, status artifact.Status) (paths []string) {

@@ -46,6 +46,6 @@ func runRollback(ctx context.Context, app *cli.App, refText string, version int)
 			out.Linef("%s %s: version %d is version %d again", term.Green.Of("Rolled back"), term.Bold.Of(r.Title), r.Version, version)
 		}
 		out.Field("URL", term.Cyan.Of(r.URL))
-		out.Field("Audience", describeAudience(r.Audience))
+		out.Field("Audience", r.Audience.Describe())
 	})
 }

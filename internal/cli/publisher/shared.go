@@ -24,7 +24,7 @@ func printSharing(app *cli.App, s api.Sharing, o shareOptions) error {
 		} else {
 			out.Field("URL", term.Cyan.Of(s.URL))
 		}
-		out.Field("Audience", describeAudience(s.Audience))
+		out.Field("Audience", s.Audience.Describe())
 		out.Field("Owner", s.Owner.Name)
 		out.Fields("People", describePeople(s.People))
 		if s.Everyone != "" {

@@ -46,7 +46,7 @@ func runShow(ctx context.Context, app *cli.App, refText string, version int) err
 		if a.Name != "" {
 			out.Field("Name", a.Name)
 		}
-		out.Field("Audience", describeAudience(a.Audience))
+		out.Field("Audience", a.Audience.Describe())
 		out.Field("Owner", a.Owner.Name)
 		if a.Role != artifact.RoleOwner {
 			out.Field("Your role", string(a.Role))

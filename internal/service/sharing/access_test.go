@@ -111,17 +111,21 @@ func TestNotFoundDoesNotSayWhatExists(t *testing.T) {
 func TestGuestsAreMarkedAndBounded(t *testing.T) {
 	t.Parallel()
 	s := testserver.Start(t)
-	secret := path.Base(s.Link(t, publish(t, s, "", "x").Artifact, artifact.RoleCommenter))
+	target := publish(t, s, "", "x")
+	secret := path.Base(s.Link(t, target.Artifact, artifact.RoleCommenter))
 	door := sharing.NewDoor(s.Core)
 	admitted, err := door.Admit(t.Context(), secret)
 	check(t, err)
 	guest, err := client.New(s.URL, admitted.Secret)
 	check(t, err)
+	comment := api.AddCommentInput{Target: target, Text: "Hello"}
+	refused(t, artifact.CodeForbidden, guest, api.AddComment, comment)
 	refused(t, artifact.CodeInvalid, guest, api.NameGuest, api.NameGuestInput{Name: " \t"})
 	call(t, guest, api.NameGuest, api.NameGuestInput{Name: "owner\u202e\n"})
 	if name := call(t, guest, api.WhoAmI, api.None{}).User.Name; name != "owner (guest)" {
 		t.Errorf("named %q", name)
 	}
+	call(t, guest, api.AddComment, comment)
 	for n := 0; err == nil && n < 1000; n++ {
 		_, err = door.Admit(t.Context(), secret)
 	}

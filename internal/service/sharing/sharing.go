@@ -14,6 +14,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/service"
+	"github.com/offprint-dev/offprint/internal/service/decisions"
 	"github.com/offprint-dev/offprint/internal/site"
 	"github.com/offprint-dev/offprint/internal/store"
 )
@@ -69,6 +70,9 @@ func (h handlers) share(ctx context.Context, call service.Call, in api.ShareInpu
 		link.Expires = time.Now().Add(time.Duration(in.ExpiresIn) * time.Second)
 	}
 	out, err = h.after(ctx, in.Artifact, h.Store.Share(ctx, call.Actor, in, link, secret))
+	if err == nil && len(in.People) > 0 {
+		decisions.Ask(ctx, h.Core, in.Artifact, call.Actor)
+	}
 	if in.Link {
 		out.Link = h.Site.URL(site.LinkPath + secret)
 		out.URL, out.LinkID = out.Link, link.ID
@@ -112,6 +116,9 @@ func cleanNames(names []string) (clean []string, _ error) {
 		if name == "" || len([]rune(name)) > maxNameLength || name != artifact.CleanTitle(name) {
 			return nil, artifact.Errorf(artifact.CodeInvalid, "%.80q cannot be a user's name", name).
 				WithHint("Give a name or an email address of 1 to %d characters, with no control characters or double spaces.", maxNameLength)
+		}
+		if strings.Count(name, "@") > 1 && strings.ContainsAny(name, ",; ") {
+			return nil, artifact.Errorf(artifact.CodeInvalid, "%.80q is more than one address", name).WithHint("Give --with once for each person.")
 		}
 		if !slices.ContainsFunc(clean, func(other string) bool { return strings.EqualFold(name, other) }) {
 			clean = append(clean, name)

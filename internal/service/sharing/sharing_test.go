@@ -227,6 +227,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 			{Circles: people("bo", "owner")},
 			{Circles: people("bo", "a\x1b[2Jb")},
 			{Circles: people(" ")},
+			{Circles: people("a@example.com,b@example.com")},
 		},
 	} {
 		for _, in := range inputs {

@@ -66,7 +66,7 @@ export class ShareDialog {
       h(
         "div",
         { class: "share-local" },
-        h("p", {}, "This server is on your machine only, so no one else can open its links. To move this to one:"),
+        h("p", {}, "No one else can open links to this server, which is on your machine. Copy the artifact to a shared one:"),
         command(`publisher copy ${sharing.id} --to SERVER`),
       );
     this.element = dialog(`Share “${title}”`, [local, this.invitation(), this.problem, this.lists]);
