@@ -10,6 +10,8 @@ const me = await offprint.user();
 const votes = offprint.db.collection("votes");
 /** Each person's one vote, by the author that the server recorded. */
 let ballots = new Map();
+// An id that others could predict would be theirs if they wrote to it first.
+const newID = Math.random().toString(36).slice(2);
 
 const votersFor = (option) => [...ballots.values()].filter(({ data }) => data.choice === option.value);
 
@@ -33,7 +35,7 @@ function vote(option) {
   note.textContent = "";
   const mine = ballots.get(me.id);
   const change =
-    mine?.data.choice === option.value ? votes.delete(mine.id) : votes.set(mine?.id ?? me.id, { choice: option.value });
+    mine?.data.choice === option.value ? votes.delete(mine.id) : votes.set(mine?.id ?? newID, { choice: option.value });
   change.catch(report);
 }
 
