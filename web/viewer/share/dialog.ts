@@ -66,7 +66,11 @@ export class ShareDialog {
       h(
         "div",
         { class: "share-local" },
-        h("p", {}, "No one else can open links to this server, which is on your machine. Copy the artifact to a shared one:"),
+        h(
+          "p",
+          {},
+          "No one else can open links to this server, which is on your machine. Copy the artifact to a shared one:",
+        ),
         command(`publisher copy ${sharing.id} --to SERVER`),
       );
     this.element = dialog(`Share “${title}”`, [local, this.invitation(), this.problem, this.lists]);
