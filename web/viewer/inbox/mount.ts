@@ -66,9 +66,14 @@ export function mountInbox() {
   async function items(): Promise<Child[]> {
     const [notices] = await Promise.all([page(""), count()]);
     if (notices.length === 0) {
-      return [h("div", { class: "inbox-empty", role: "menuitem", tabindex: -1, "aria-disabled": "true" }, "No notices yet")];
+      return [
+        h("div", { class: "inbox-empty", role: "menuitem", tabindex: -1, "aria-disabled": "true" }, "No notices yet"),
+      ];
     }
-    const markAll = menuItem({ icon: "check", run: () => call("inbox.read", { all: true }).then(show) }, "Mark all as read");
+    const markAll = menuItem(
+      { icon: "check", run: () => call("inbox.read", { all: true }).then(show) },
+      "Mark all as read",
+    );
     markAll.classList.add("inbox-all");
     return [...notices, !badge.hidden && markAll];
   }

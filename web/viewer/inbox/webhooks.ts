@@ -56,7 +56,11 @@ async function showWebhooks(artifact: string) {
   const problem = h("p", { class: "webhooks-abandoned", role: "alert" });
   const secret = h("div", { class: "webhooks-secret", role: "status" });
   const url = h("input", { type: "url", required: true, placeholder: "https://", "aria-label": "Webhook URL" });
-  const events = h("select", { class: "button", "aria-label": "Events" }, ...EVENTS.map(([value, name]) => h("option", { value }, name)));
+  const events = h(
+    "select",
+    { class: "button", "aria-label": "Events" },
+    ...EVENTS.map(([value, name]) => h("option", { value }, name)),
+  );
 
   /** A toast would be hidden behind the dialog. */
   function act(action: () => Promise<unknown>) {
@@ -70,7 +74,7 @@ async function showWebhooks(artifact: string) {
       const { items } = await call("webhooks.deliveries", { artifact, webhook, limit: 10 });
       fill(log, ...items.map(logLine), items.length === 0 && h("li", {}, "Nothing has been sent yet."));
     }
-    async function remove() {
+    async function remove(): Promise<void> {
       if (button.textContent === "") {
         button.className = "button danger";
         return fill(button, "Remove");
@@ -80,7 +84,11 @@ async function showWebhooks(artifact: string) {
       await load();
       url.focus();
     }
-    const button = h("button", { class: "button quiet square", "aria-label": `Remove ${address}`, onclick: () => act(remove) }, icon("trash"));
+    const button = h(
+      "button",
+      { class: "button quiet square", "aria-label": `Remove ${address}`, onclick: () => act(remove) },
+      icon("trash"),
+    );
     const state = h("small", {}, types.join(", ") || "All events", last && " · ", last && outcome(last));
     return h("li", {}, h("details", { ontoggle: () => act(showLog) }, h("summary", {}, address, state), log), button);
   }
@@ -95,7 +103,12 @@ async function showWebhooks(artifact: string) {
     fill(
       secret,
       h("small", {}, "This secret verifies signatures. It is not shown again."),
-      h("div", { class: "command" }, h("code", {}, made.secret), h("button", { class: "button quiet square", "aria-label": "Copy the secret", onclick }, icon("copy"))),
+      h(
+        "div",
+        { class: "command" },
+        h("code", {}, made.secret),
+        h("button", { class: "button quiet square", "aria-label": "Copy the secret", onclick }, icon("copy")),
+      ),
     );
     url.value = "";
     await load();
@@ -114,6 +127,7 @@ async function showWebhooks(artifact: string) {
 
 export function mountWebhooks({ state }: Host) {
   addMenuItems(() => [
-    may(state.artifact.role, "owner") && menuItem({ icon: "branch", run: () => showWebhooks(state.artifact.id) }, "Webhooks…"),
+    may(state.artifact.role, "owner") &&
+      menuItem({ icon: "branch", run: () => showWebhooks(state.artifact.id) }, "Webhooks…"),
   ]);
 }
