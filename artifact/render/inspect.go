@@ -11,9 +11,6 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 )
 
-// Version changes whenever the same source would render differently.
-const Version = 1
-
 // Info is what a file says about itself. Only pages fill more than Refs and Uses.
 type Info struct {
 	Title        string // declared, else the first heading, else empty
