@@ -32,7 +32,7 @@ type Document struct {
 	Revision int64           `json:"revision" doc:"Grows with each change, and is not used again after a delete."`
 	Data     json.RawMessage `json:"data"`
 	Author   artifact.User   `json:"author" doc:"Who made it."`
-	Agent    bool            `json:"agent,omitempty" doc:"An agent made it, on the author's behalf."`
+	Agent    bool            `json:"agent,omitempty" doc:"The author's latest write to it was by their agent."`
 	Created  time.Time       `json:"created_at"`
 	Updated  time.Time       `json:"updated_at"`
 }

@@ -86,8 +86,8 @@ func saveComments(ctx context.Context, tx *tx, id string, t api.Thread, old []ap
 			err = insertComment(ctx, tx, id, t.ID, m)
 		} else if text != m.Text {
 			m.Edited = now()
-			_, err = exec(ctx, tx, `UPDATE comments SET body = $4, edited_at = $5 WHERE artifact_id = $1 AND thread_id = $2 AND id = $3`,
-				id, t.ID, m.ID, m.Text, micros(m.Edited))
+			_, err = exec(ctx, tx, `UPDATE comments SET body = $4, edited_at = $5, agent = $6 WHERE artifact_id = $1 AND thread_id = $2 AND id = $3`,
+				id, t.ID, m.ID, m.Text, micros(m.Edited), m.Agent)
 		}
 		if err != nil {
 			return err

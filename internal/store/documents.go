@@ -57,7 +57,10 @@ func (s *Store) ChangeDocument(ctx context.Context, c DocumentChange) (d api.Doc
 			return err
 		}
 		if oldSize == 0 {
-			d.Author, d.Agent, d.Created = c.Actor.User, c.Actor.Agent, event.Time
+			d.Author, d.Created = c.Actor.User, event.Time
+		}
+		if d.Author.ID == c.Actor.User.ID {
+			d.Agent = c.Actor.Agent
 		}
 		d.ID, d.Revision, d.Data, d.Updated = c.ID, old.Revision+1, c.Data, event.Time
 		size := int64(len(c.Data))

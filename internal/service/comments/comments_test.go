@@ -190,3 +190,20 @@ func TestComponents(t *testing.T) {
 	threads := must(t, s.Client, api.ListThreads, api.ListThreadsInput{Target: target}).Items
 	equal(t, []bool{threads[0].Outdated, threads[1].Outdated}, []bool{true, true})
 }
+
+func TestAnAgentsEditIsNotShownAsItsPersons(t *testing.T) {
+	s := testserver.Start(t)
+	target := publish(t, s)
+	ann, _ := s.User(t, "ann")
+	s.Share(t, target.Artifact, "ann", artifact.RoleCommenter)
+	thread := api.ThreadInput{Target: target, Thread: must(t, ann, api.AddComment, api.AddCommentInput{Target: target, Text: "Not yet."}).ID}
+	for _, step := range []struct {
+		agent        bool
+		text, author string
+	}{{true, "Not yet.", "ann"}, {true, "Approved.", "ann's agent"}, {false, "Approved.", "ann's agent"}, {false, "No.", "ann"}} {
+		ann.Agent = step.agent
+		edited := must(t, ann, api.EditComment, api.EditCommentInput{MessageInput: api.MessageInput{ThreadInput: thread}, Text: step.text})
+		equal(t, edited.Messages[0].Author, step.author)
+		equal(t, must(t, s.Client, api.GetThread, thread).Messages[0].Author, step.author)
+	}
+}

@@ -96,10 +96,16 @@ func (h handlers) edit(ctx context.Context, call service.Call, in api.EditCommen
 	message := t.Messages[i].ID
 	return h.change(ctx, call, in.Thread, []store.Notice{notice}, func(t *api.Thread) error {
 		i, err := own(call.Actor, t, message)
-		if err == nil {
-			t.Messages[i].Text = in.Text
+		if err != nil {
+			return err
 		}
-		return err
+		m := &t.Messages[i]
+		// A person and their agent share their comments, so the words go under whichever wrote them.
+		if m.Text != in.Text && !m.Imported {
+			m.Author, m.Agent = call.Actor.String(), call.Actor.Agent
+		}
+		m.Text = in.Text
+		return nil
 	})
 }
 

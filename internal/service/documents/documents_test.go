@@ -215,3 +215,16 @@ func losesNoIncrement(d db) {
 		d.t.Errorf("30 increments give %s, %v", got.Data, err)
 	}
 }
+
+func TestAnAgentsChangeIsNotShownAsItsPersons(t *testing.T) {
+	s := testserver.Start(t)
+	owner := declare(t, s, "", rules{"votes": artifact.RuleOwn})
+	ann := owner.as(s, "ann", artifact.RoleCommenter)
+	for i, agent := range []bool{false, true, false} {
+		ann.client.Agent = agent
+		ann.expect("", "votes", "ann", strconv.Itoa(i))
+		if d, err := owner.get("votes", "ann"); err != nil || d.Agent != agent || d.Author.Name != "ann" {
+			t.Errorf("after write %d: got %+v, %v; want ann's, with agent %v", i, d, err, agent)
+		}
+	}
+}
