@@ -107,6 +107,8 @@ func (q *Queue) open(ctx context.Context, db *sql.DB) (*river.Client[*sql.Tx], e
 	return river.NewClient(driver, &river.Config{
 		Workers: kinds, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}},
 		PollOnly: true, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond,
+		// For a job whose end could not be recorded. One with a longer time-out of its own is left alone.
+		RescueStuckJobsAfter:        river.JobTimeoutDefault + 10*time.Second,
 		CompletedJobRetentionPeriod: time.Minute, ReindexerSchedule: river.NeverSchedule(), Logger: log,
 	})
 }

@@ -98,9 +98,9 @@ func testRetry(t *testing.T, q *Queue) {
 	})
 	defer q.Start(t.Context())()
 	check(t, q.store.Enqueue(t.Context(), "slow", nil))
-	receive(t, ran)
+	first := receive(t, ran)
 	awaitZero(t, q, `SELECT COUNT(*) FROM river_job WHERE state <> 'discarded'`)
-	if len(ran) != 1 || !errors.Is(<-ran, context.DeadlineExceeded) {
+	if len(ran) != 1 || !errors.Is(first, context.DeadlineExceeded) {
 		t.Error("the job did not time out exactly twice")
 	}
 }

@@ -39,7 +39,7 @@ export function follow(artifact: Artifact, types: string[], catchUp: (ended: Abo
     stop();
     const home = h("a", { class: "button", href: HOME }, "Go to your artifacts");
     if (boot.user && failedWith(error, "not_signed_in")) {
-      document.querySelector(".account")?.remove();
+      for (const part of document.querySelectorAll(".inbox, .account")) part.remove();
       showEnd("You are signed out", "To sign this browser in again, run:", command(`publisher open ${id}`));
     } else if (error) {
       showEnd("No longer available", "This artifact was deleted, or you can no longer open it.", home);
