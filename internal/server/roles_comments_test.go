@@ -21,7 +21,9 @@ func (rows) Comments() []row {
 		allow(api.Reply, commenters, func(w *world) api.ReplyInput { return api.ReplyInput{ThreadInput: thread(w), Text: "So."} }),
 		allow(api.ResolveThread, commenters, thread),
 		allow(api.ReopenThread, commenters, thread),
-		allow(api.EditComment, owner, func(w *world) api.EditCommentInput { return api.EditCommentInput{MessageInput: owners(w), Text: "How?"} }),
+		allow(api.EditComment, owner, func(w *world) api.EditCommentInput {
+			return api.EditCommentInput{MessageInput: owners(w), Text: "How?"}
+		}),
 		allow(api.DeleteComment, owner, owners),
 		allow(api.ImportThreads, owner, func(w *world) api.ImportThreadsInput {
 			return api.ImportThreadsInput{Target: w.target, Threads: must(w, w.owner, api.ListThreads, export(w)).Items}

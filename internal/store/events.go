@@ -43,5 +43,7 @@ func (s *Store) Events(ctx context.Context, id string, since int64, limit int) (
 		err = rows.Scan(jsonColumn{&e})
 		return e, err
 	}
+	// Whoever hears of an event must find its effect, even if its writer has yet to forget the artifact.
+	defer s.artifacts.Forget(id)
 	return all(ctx, s.reader, scan, `SELECT body FROM events WHERE artifact_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`, id, since, limit)
 }

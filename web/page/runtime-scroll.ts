@@ -28,7 +28,7 @@ function check(): void {
 export function keepScroll(): void {
   const resized = new ResizeObserver(check);
   listen((message) => {
-    held = undefined;
+    if (message.type === "goto") held = undefined;
     if (message.type !== "restore") return;
     hold(message.x, message.y);
     // Content can outgrow a body of fixed height without resizing it.

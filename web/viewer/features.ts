@@ -18,5 +18,6 @@ export interface Host {
 }
 
 export function mountFeatures(host: Host) {
-  for (const mount of [mountEdit, mountDecisions, mountComments, mountSharing, mountData, mountAssets, mountWebhooks]) mount(host);
+  for (const mount of [mountEdit, mountDecisions, mountComments, mountSharing, mountData, mountAssets, mountWebhooks])
+    mount(host);
 }

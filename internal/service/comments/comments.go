@@ -53,6 +53,10 @@ func (h handlers) list(ctx context.Context, call service.Call, in api.ListThread
 	}
 	// The artifact was read before the threads, and its events commit in order.
 	out.Seq = call.Artifact.Seq
+	if q.ByChange {
+		// The caller may already have seen a commit that the cached artifact has yet to show.
+		out.Seq = max(out.Seq, *in.Since)
+	}
 	if n := len(out.Items); q.ByChange && n > 0 && (out.NextCursor != "" || out.Items[n-1].Seq > out.Seq) {
 		out.Seq = out.Items[n-1].Seq
 	}
