@@ -28,14 +28,24 @@ var (
 
 // Document is one JSON value in a collection.
 type Document struct {
-	ID       string          `json:"id"`
-	Revision int64           `json:"revision" doc:"Grows with each change, and is not used again after a delete."`
-	Data     json.RawMessage `json:"data"`
-	Author   artifact.User   `json:"author" doc:"Who made it."`
-	Agent    bool            `json:"agent,omitempty" doc:"The author's latest write to it was by their agent."`
-	Created  time.Time       `json:"created_at"`
-	Updated  time.Time       `json:"updated_at"`
+	ID        string          `json:"id"`
+	Revision  int64           `json:"revision" doc:"Grows with each change, and is not used again after a delete."`
+	Data      json.RawMessage `json:"data"`
+	Author    artifact.User   `json:"author" doc:"Who made it."`
+	Agent     bool            `json:"agent,omitempty" doc:"The author's latest write to it was by their agent."`
+	Created   time.Time       `json:"created_at"`
+	Updated   time.Time       `json:"updated_at"`
+	UpdatedBy Writer          `json:"updated_by" doc:"Who wrote to it last."`
 }
+
+// Writer is a user, or their agent.
+type Writer struct {
+	artifact.User
+	Agent bool `json:"agent,omitempty"`
+}
+
+// String names the writer for people.
+func (w Writer) String() string { return artifact.Actor{User: w.User, Agent: w.Agent}.String() }
 
 // Collection sums up the documents under one name.
 type Collection struct {

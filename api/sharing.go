@@ -81,7 +81,7 @@ type ShareInput struct {
 	Circles
 	Link      bool          `json:"link,omitempty" doc:"Make a secret link."`
 	ExpiresIn int64         `json:"expires_in,omitempty" minimum:"0" maximum:"3200000000" doc:"Seconds until the link stops working. Never if unset."`
-	Role      artifact.Role `json:"role,omitempty" enum:"viewer,commenter,editor" doc:"commenter if unset. The public can only view, and a link cannot edit."`
+	Role      artifact.Role `json:"role,omitempty" enum:"viewer,commenter,editor" doc:"If unset, a named person keeps the role that they have, and others get commenter. The public can only view, and a link cannot edit."`
 }
 
 // UnshareInput says whose access ends. Naming a person also declines their request.

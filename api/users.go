@@ -53,6 +53,7 @@ type AddUserInput struct {
 // AddedUser is a user and, for a person, the link that signs them in.
 type AddedUser struct {
 	Account
+	Existing   bool      `json:"existing" doc:"The user was already there."`
 	Invitation string    `json:"invite_url,omitempty"`
 	Expires    time.Time `json:"expires_at,omitzero"`
 }

@@ -29,6 +29,7 @@ const (
 	CodeUnsafePath   Code = "unsafe_path"
 	CodeFileChanged  Code = "file_changed"
 	CodeNotOK        Code = "not_ok"
+	CodeTimeout      Code = "timeout"
 	CodeInterrupted  Code = "interrupted"
 )
 
@@ -50,6 +51,7 @@ var outcomes = map[Code]struct{ status, exit int }{
 	CodeUnsafePath:   {http.StatusBadRequest, 5},
 	CodeFileChanged:  {http.StatusBadRequest, 5},
 	CodeNotOK:        {http.StatusUnprocessableEntity, 6},
+	CodeTimeout:      {http.StatusGatewayTimeout, 1},
 	CodeInterrupted:  {http.StatusRequestTimeout, 130},
 }
 

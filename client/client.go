@@ -130,6 +130,9 @@ func (c *Client) post(ctx context.Context, name string, in any, upload *api.Uplo
 func (c *Client) Failure(resp *http.Response) error {
 	var failure api.Failure
 	if json.NewDecoder(io.LimitReader(resp.Body, 8*artifact.MiB)).Decode(&failure) == nil && failure.Error != nil {
+		if failure.Error.Code == artifact.CodeUnauthorized {
+			failure.Error.Message += " (server: " + c.url + ")"
+		}
 		return failure.Error
 	}
 	switch resp.StatusCode {

@@ -38,7 +38,7 @@ func TestTwoPeopleDecideWhileACommandWaits(t *testing.T) {
 	h.JSON(&invited, "user", "add", "ann")
 	h.OK("share", "plan.md", "--with", "ann")
 	waiting := h.Start("decisions", "plan.md", "--wait", "--json")
-	if e := h.Fails(1, "decisions", "plan.md", "--wait", "--timeout", "50ms"); !strings.Contains(e.Message, "index, first-release") {
+	if e := h.Fails(1, "decisions", "plan.md", "--wait", "--timeout", "50ms"); e.Code != "timeout" || !strings.Contains(e.Message, "index, first-release") {
 		t.Errorf("the timeout says %q", e.Message)
 	}
 

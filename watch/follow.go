@@ -56,6 +56,10 @@ func Follow(ctx context.Context, o FollowOptions, each func(api.Event) error) er
 		f.live = false
 		final, err := f.stream(ctx)
 		switch {
+		case final && f.refused && artifact.Is(err, artifact.CodeNotFound):
+			// A deletion would have come as an event.
+			return artifact.Errorf(artifact.CodeForbidden, "your access to %s has ended", o.Artifact).
+				WithHint("Ask for it again with `publisher share %s --request`.", o.Artifact)
 		case final:
 			return err
 		case ctx.Err() != nil:
@@ -64,7 +68,7 @@ func Follow(ctx context.Context, o FollowOptions, each func(api.Event) error) er
 			return err
 		case f.live:
 			backoff = firstBackoff
-			if o.Lost != nil {
+			if o.Lost != nil && !f.refused {
 				o.Lost(err)
 			}
 		}
@@ -84,6 +88,8 @@ type follower struct {
 	each func(api.Event) error
 	// Whether any connection was greeted, and whether the latest was.
 	started, live bool
+	// refused says that the server closed the latest connection for lack of access.
+	refused bool
 }
 
 // stream follows one connection to its end, which is final if another would not help.
@@ -96,6 +102,7 @@ func (f *follower) stream(ctx context.Context) (final bool, err error) {
 		return code.Status() < http.StatusInternalServerError, err
 	}
 	defer conn.Close()
+	f.refused = false
 
 	alive := func() error { return conn.SetReadDeadline(time.Now().Add(deadAfter)) }
 	pong := conn.PingHandler()
@@ -108,6 +115,8 @@ func (f *follower) stream(ctx context.Context) (final bool, err error) {
 		}
 		if err != nil {
 			// If access was lost, the next handshake says so in full.
+			f.refused = websocket.IsCloseError(err,
+				closeRefused+http.StatusUnauthorized, closeRefused+http.StatusForbidden, closeRefused+http.StatusNotFound)
 			return false, f.unreachable(err)
 		}
 		if !f.isNews(event) {

@@ -147,3 +147,20 @@ func TestNothingIsMissedOrRepeated(t *testing.T) {
 		})
 	}
 }
+
+func TestLosingAccessIsNoOutage(t *testing.T) {
+	for denied, want := range map[artifact.Code]artifact.Code{
+		artifact.CodeNotFound: artifact.CodeForbidden, artifact.CodeUnauthorized: artifact.CodeUnauthorized,
+	} {
+		run(t, func(r *rig) {
+			w := r.follow("ann", nil)
+			w.want(0, 0)
+			r.deny("ann", denied)
+			time.Sleep(maxBackoff)
+			w.wantEnd(want)
+			if w.outages != 0 {
+				r.t.Errorf("%s was reported as an outage", denied)
+			}
+		})
+	}
+}

@@ -49,7 +49,7 @@ func TestAccessLostDuringHandshake(t *testing.T) {
 		}
 		w := r.follow("ann", nil)
 		time.Sleep(maxBackoff)
-		w.wantEnd(artifact.CodeNotFound)
+		w.wantEnd(artifact.CodeForbidden)
 		w.want(0, 0)
 	})
 }

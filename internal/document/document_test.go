@@ -55,6 +55,7 @@ func pages(data ...string) document.Source {
 	return func(p api.Paging) (list api.List[api.Document], _ error) {
 		i, _ := strconv.Atoi(p.Cursor)
 		list.Items = []api.Document{{ID: "-" + strconv.Itoa(i), Revision: 1, Data: []byte(data[i]), Author: artifact.User{Name: "@me"}}}
+		list.Items[0].UpdatedBy = api.Writer{User: artifact.User{Name: "@ed"}, Agent: true}
 		if i+1 < len(data) {
 			list.NextCursor = strconv.Itoa(i + 1)
 		}
@@ -68,10 +69,10 @@ func TestCSV(t *testing.T) {
 	rows, _ := csv.NewReader(strings.NewReader(out.String())).ReadAll()
 	const at = "0001-01-01T00:00:00Z"
 	want := [][]string{
-		{"id", "revision", "author", "updated_at", "data.id", "'=a", "n", "more", "data"},
-		{"'-0", "1", "'@me", at, "7", "' =1+1", "-5", "", ""},
-		{"'-1", "1", "'@me", at, "", "x,\n\"y\"", "'-5", `{"b":"<"}`, ""},
-		{"'-2", "1", "'@me", at, "", "", "", "", "'+1"},
+		{"id", "revision", "author", "updated_at", "updated_by", "data.id", "'=a", "n", "more", "data"},
+		{"'-0", "1", "'@me", at, "'@ed's agent", "7", "' =1+1", "-5", "", ""},
+		{"'-1", "1", "'@me", at, "'@ed's agent", "", "x,\n\"y\"", "'-5", `{"b":"<"}`, ""},
+		{"'-2", "1", "'@me", at, "'@ed's agent", "", "", "", "", "'+1"},
 	}
 	if err != nil || fmt.Sprintf("%q", rows) != fmt.Sprintf("%q", want) {
 		t.Errorf("got %v:\n%s", err, &out)

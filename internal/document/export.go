@@ -63,7 +63,7 @@ const maxColumns = 500
 // field. One that fits no such columns goes whole into a last one, "data".
 // The source is read twice, so that no more than a page of it is held.
 func WriteCSV(w io.Writer, source Source) error {
-	header := []string{"id", "revision", "author", "updated_at"}
+	header := []string{"id", "revision", "author", "updated_at", "updated_by"}
 	reserved := append(slices.Clone(header), "data")
 	columns, whole := map[string]int{}, false
 	err := source.each(func(d api.Document) error {
@@ -95,7 +95,7 @@ func WriteCSV(w io.Writer, source Source) error {
 	err = source.each(func(d api.Document) error {
 		row := make([]string, len(header))
 		author := artifact.Actor{User: d.Author, Agent: d.Agent}
-		copy(row, []string{inert(d.ID), strconv.FormatInt(d.Revision, 10), inert(author.String()), d.Updated.Format(time.RFC3339)})
+		copy(row, []string{inert(d.ID), strconv.FormatInt(d.Revision, 10), inert(author.String()), d.Updated.Format(time.RFC3339), inert(d.UpdatedBy.String())})
 		fits := d.Data[0] == '{'
 		for name, value := range fields(d.Data) {
 			if i, ok := columns[name]; ok {

@@ -63,14 +63,17 @@ func (s *Store) ChangeDocument(ctx context.Context, c DocumentChange) (d api.Doc
 			d.Agent = c.Actor.Agent
 		}
 		d.ID, d.Revision, d.Data, d.Updated = c.ID, old.Revision+1, c.Data, event.Time
+		d.UpdatedBy = api.Writer{User: c.Actor.User, Agent: c.Actor.Agent}
 		size := int64(len(c.Data))
 		_, err = exec(ctx, tx, `
-			INSERT INTO documents (artifact_id, collection, id, revision, size, user_id, agent, created_at, updated_at, fields, data)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+			INSERT INTO documents (artifact_id, collection, id, revision, size, user_id, agent, created_at, updated_at, fields, data, writer_id, writer_agent)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 			ON CONFLICT (artifact_id, collection, id) DO UPDATE SET
 				revision = excluded.revision, size = excluded.size, user_id = excluded.user_id, agent = excluded.agent,
-				created_at = excluded.created_at, updated_at = excluded.updated_at, fields = excluded.fields, data = excluded.data`,
-			c.Artifact, c.Collection, c.ID, d.Revision, size, d.Author.ID, d.Agent, micros(d.Created), micros(d.Updated), c.Fields, string(c.Data))
+				created_at = excluded.created_at, updated_at = excluded.updated_at, fields = excluded.fields, data = excluded.data,
+				writer_id = excluded.writer_id, writer_agent = excluded.writer_agent`,
+			c.Artifact, c.Collection, c.ID, d.Revision, size, d.Author.ID, d.Agent, micros(d.Created), micros(d.Updated), c.Fields, string(c.Data),
+			d.UpdatedBy.ID, d.UpdatedBy.Agent)
 		if err != nil {
 			return err
 		}
@@ -122,8 +125,8 @@ type DocumentFilter struct {
 // Documents lists documents in the order of their ids. cut says that MaxBytes ended the list.
 func (s *Store) Documents(ctx context.Context, f DocumentFilter) (found []api.Document, cut bool, err error) {
 	query := `
-		SELECT d.id, d.revision, d.data, u.id, u.name, d.agent, d.created_at, d.updated_at
-		FROM documents d JOIN users u ON u.id = d.user_id
+		SELECT d.id, d.revision, d.data, u.id, u.name, d.agent, d.created_at, d.updated_at, w.id, w.name, d.writer_agent
+		FROM documents d JOIN users u ON u.id = d.user_id JOIN users w ON w.id = d.writer_id
 		WHERE d.artifact_id = $1 AND d.collection = $2 AND d.id > $3 AND d.size > 0`
 	args := []any{f.Artifact, f.Collection, f.After, f.Limit}
 	if len(f.IDs) > 0 {
@@ -144,7 +147,8 @@ func (s *Store) Documents(ctx context.Context, f DocumentFilter) (found []api.Do
 	found = []api.Document{}
 	for size := 0; !cut && rows.Next(); {
 		var d api.Document
-		err := rows.Scan(&d.ID, &d.Revision, (*[]byte)(&d.Data), &d.Author.ID, &d.Author.Name, &d.Agent, timeColumn{&d.Created}, timeColumn{&d.Updated})
+		err := rows.Scan(&d.ID, &d.Revision, (*[]byte)(&d.Data), &d.Author.ID, &d.Author.Name, &d.Agent, timeColumn{&d.Created}, timeColumn{&d.Updated},
+			&d.UpdatedBy.ID, &d.UpdatedBy.Name, &d.UpdatedBy.Agent)
 		if err != nil {
 			return nil, false, err
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -83,7 +84,7 @@ func (s *Store) Share(ctx context.Context, actor artifact.Actor, in api.ShareInp
 			}
 		}
 		return execEach(ctx, tx,
-			step{in.Everyone, `UPDATE artifacts SET everyone_role = $2 WHERE id = $1`, []any{id, string(in.Role)}},
+			step{in.Everyone, `UPDATE artifacts SET everyone_role = $2 WHERE id = $1`, []any{id, string(cmp.Or(in.Role, artifact.RoleCommenter))}},
 			step{in.Public, `UPDATE artifacts SET audience = 'public' WHERE id = $1`, []any{id}})
 	})
 	if err == nil && !link.Expires.IsZero() {
@@ -107,7 +108,11 @@ func (s *Store) addPeople(ctx context.Context, tx *tx, actor artifact.Actor, in 
 		if user.ID == actor.User.ID {
 			return artifact.Errorf(artifact.CodeInvalid, "%q owns this artifact, and needs no other role", name)
 		}
-		changed, err := putGrant(ctx, tx, in.Artifact, user.ID, "", Grant{Role: in.Role})
+		role, err := roleToGive(ctx, tx, in, user.ID)
+		if err != nil {
+			return err
+		}
+		changed, err := putGrant(ctx, tx, in.Artifact, user.ID, "", Grant{Role: role})
 		if err != nil {
 			return err
 		}
@@ -127,6 +132,21 @@ func (s *Store) addPeople(ctx context.Context, tx *tx, actor artifact.Actor, in 
 			WithHint("Share it with --everyone.")
 	}
 	return s.notify(ctx, tx, notice)
+}
+
+// roleToGive is the role asked for, else the one that the user has by name, else commenter.
+// A viewer who has requested more becomes a commenter, since sharing answers the request.
+func roleToGive(ctx context.Context, tx *tx, in api.ShareInput, user string) (artifact.Role, error) {
+	if in.Role != "" {
+		return in.Role, nil
+	}
+	held, err := one(ctx, tx, scanValue[artifact.Role], `
+		SELECT role FROM grants WHERE artifact_id = $1 AND user_id = $2 AND link_id = ''
+		AND (role <> 'viewer' OR NOT EXISTS (SELECT 1 FROM access_requests WHERE artifact_id = $1 AND user_id = $2))`, in.Artifact, user)
+	if errors.Is(err, ErrNotFound) {
+		return artifact.RoleCommenter, nil
+	}
+	return held, err
 }
 
 // Unshare ends the access of all that in names, or of none. A name or a link

@@ -41,10 +41,10 @@ func dbListCommand(app *cli.App) *cobra.Command {
 			for i, d := range list.Items {
 				list.Items[i] = document.Plain(d)
 			}
-			table := &term.Table{Header: []string{"ID", "REVISION", "AUTHOR", "CHANGED", "DATA"}, Flexible: "DATA"}
+			table := &term.Table{Header: []string{"ID", "REVISION", "AUTHOR", "CHANGED", "BY", "DATA"}, Flexible: "DATA"}
 			return cli.PrintList(app, list, table, func(d api.Document) []string {
 				author := artifact.Actor{User: d.Author, Agent: d.Agent}
-				return []string{d.ID, strconv.FormatInt(d.Revision, 10), author.String(), app.Out.Time(d.Updated), string(d.Data)}
+				return []string{d.ID, strconv.FormatInt(d.Revision, 10), author.String(), app.Out.Time(d.Updated), d.UpdatedBy.String(), string(d.Data)}
 			}, "No documents found.")
 		},
 	}
@@ -128,5 +128,15 @@ func dbCollectionsCommand(app *cli.App) *cobra.Command {
 				return []string{c.Name, cmp.Or(string(c.Rule), "undeclared"), strconv.FormatInt(c.Documents, 10), artifact.FormatSize(c.Size)}
 			}, "No collections found.")
 		},
+	}
+}
+
+// warnIfUndeclared follows a write that is already made, so a failure to look is no error.
+func warnIfUndeclared(ctx context.Context, app *cli.App, c *client.Client, in api.DocumentInput) {
+	list, _ := client.Call(ctx, c, api.ListCollections, in.Target)
+	for _, found := range list.Items {
+		if found.Name == in.Collection && found.Rule == "" {
+			app.PrintWarning(artifact.Warning{Message: "the page does not declare the collection " + strconv.Quote(found.Name) + ", so only editors can use it"})
+		}
 	}
 }

@@ -164,10 +164,15 @@ func commentText(app *cli.App, arg string) (string, error) {
 	if arg != "-" {
 		return arg, nil
 	}
-	// Enough for the server to see that a text in any encoding is over the limit.
-	data, err := io.ReadAll(io.LimitReader(app.In, 8*api.MaxCommentLength))
+	// This many bytes are over the limit in any encoding.
+	const tooMany = 8 * api.MaxCommentLength
+	data, err := io.ReadAll(io.LimitReader(app.In, tooMany))
 	if err != nil {
 		return "", fmt.Errorf("read the comment: %w", err)
+	}
+	if len(data) == tooMany {
+		return "", artifact.Errorf(artifact.CodeLimit, "the comment is over the limit of %d characters", api.MaxCommentLength).
+			WithHint("Shorten it, or publish the text and link to it.")
 	}
 	return string(render.Text(artifact.TypeMarkdown, data)), nil
 }

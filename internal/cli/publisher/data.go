@@ -71,6 +71,9 @@ func dbSetCommand(app *cli.App) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if !app.JSON {
+				warnIfUndeclared(cmd.Context(), app, c, change.DocumentInput)
+			}
 			return app.Print(document.Plain(d), func(out *term.Writer) {
 				out.Linef("Saved %s in %s as revision %d", term.Bold.Of(d.ID), change.Collection, d.Revision)
 			})

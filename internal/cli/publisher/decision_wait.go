@@ -38,7 +38,7 @@ func awaitDecisions(ctx context.Context, app *cli.App, ref *cli.Ref, list api.De
 		case err == nil:
 			list = next
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
-			return list, artifact.Errorf(artifact.CodeFailed, "timed out after %s with no answer to: %s", o.timeout, open).
+			return list, artifact.Errorf(artifact.CodeTimeout, "timed out after %s with no answer to: %s", o.timeout, open).
 				WithHint("Wait again; an answer that is given meanwhile is kept.")
 		case ctx.Err() != nil:
 			return list, ctx.Err()

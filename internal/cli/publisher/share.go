@@ -46,7 +46,7 @@ func shareCommands(app *cli.App) []*cobra.Command {
 	flags.BoolVar(&o.Everyone, "everyone", false, "everyone who is signed in")
 	flags.BoolVar(&o.link, "link", false, "anyone with a secret link, which is shown once; with --remove, every link")
 	flags.BoolVar(&o.Public, "public", false, "anyone, with no sign-in, as a viewer")
-	flags.StringVar(&o.role, "role", "", "viewer, commenter or editor (default: commenter)")
+	flags.StringVar(&o.role, "role", "", "viewer, commenter or editor (default: the role that a person has, else commenter)")
 	flags.Var(&o.expires, "expires", "when the link stops working: 12h, 7d or a date (default: never)")
 	flags.BoolVar(&o.remove, "remove", false, "take that access away")
 	flags.StringArrayVar(&o.linkIDs, "link-id", nil, "with --remove, the one link of this `ID` (repeatable)")

@@ -39,11 +39,17 @@ func runUserAdd(ctx context.Context, app *cli.App, in api.AddUserInput) error {
 		return err
 	}
 	return app.Print(user, func(out *term.Writer) {
+		outcome := "Added %s."
+		if user.Existing {
+			outcome = "%s already exists."
+		} else if in.Service {
+			outcome = "Added the service account %s."
+		}
 		if in.Service {
-			out.Linef("Added the service account %s. Give it a token with `publisher token create --user NAME --scope write`.", term.Bold.Of(user.Name))
+			out.Linef(outcome+" Give it a token with `publisher token create --user NAME --scope write`.", term.Bold.Of(user.Name))
 			return
 		}
-		out.Linef("Added %s. This link signs them in once, until %s:", term.Bold.Of(user.Name), user.Expires.Local().Format(time.DateTime))
+		out.Linef(outcome+" This link signs them in once, until %s:", term.Bold.Of(user.Name), user.Expires.Local().Format(time.DateTime))
 		out.Linef("%s", user.Invitation)
 	})
 }

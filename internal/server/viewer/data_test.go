@@ -53,7 +53,7 @@ func TestPollUpdatesLive(t *testing.T) {
 	first.Wait(`[...document.querySelectorAll("[role=menuitem]")].filter((item) => item.textContent === "Data").map((item) => item.click()).length`)
 	waitText(&first.Document, ".data-collection ul", "city")
 	export := first.Text(`document.querySelector(".data-actions a").getAttribute("href")`)
-	if _, _, body := get(t, s, export, token); !strings.HasPrefix(body, "\ufeffid,revision,author,updated_at,choice\n") || strings.Count(body, "\n") != 3 {
+	if _, _, body := get(t, s, export, token); !strings.HasPrefix(body, "\ufeffid,revision,author,updated_at,updated_by,choice\n") || strings.Count(body, "\n") != 3 {
 		t.Errorf("the export is %q", body)
 	}
 	if status, _, _ := get(t, s, export, ""); status != http.StatusUnauthorized {

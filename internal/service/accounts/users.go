@@ -27,6 +27,13 @@ func (h handlers) addUser(ctx context.Context, call service.Call, in api.AddUser
 	if in.Name != artifact.CleanTitle(in.Name) {
 		return added, artifact.Errorf(artifact.CodeInvalid, "the name %q holds control characters or extra spaces", in.Name)
 	}
+	if err := artifact.CheckUserName(in.Name); err != nil {
+		return added, err
+	}
+	_, err = h.Store.AccountByName(ctx, in.Name)
+	if added.Existing = err == nil; err != nil && !errors.Is(err, store.ErrNotFound) {
+		return added, err
+	}
 	kind := api.UserPerson
 	if in.Service {
 		kind = api.UserService

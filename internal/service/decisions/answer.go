@@ -34,6 +34,10 @@ func (h handlers) tryResolve(ctx context.Context, call service.Call, in api.Reso
 	if err != nil {
 		return d, err
 	}
+	// Any other answer would tell something of a version that the caller cannot see.
+	if in.Version != a.Head && service.CheckHistory(a, call.Role) != nil {
+		return d, artifact.Errorf(artifact.CodeStale, "the page is now at version %d", a.Head).WithHint("Read it again, then answer.")
+	}
 	seen, err := h.find(ctx, a, in.Version, in.Decision)
 	if err != nil && !artifact.Is(err, artifact.CodeNotFound) {
 		return d, err

@@ -114,7 +114,13 @@ func life(r *review) {
 
 	r.publish("Which?", "# Moved, but not reworded")
 	r.expectNotices(r.ann, 1)
+	existing, missing := r.resolve(r.ann, 1, "pg"), r.resolve(r.ann, 99, "pg")
+	if !artifact.Is(existing, artifact.CodeStale) || missing == nil || existing.Error() != missing.Error() {
+		t.Fatalf("with the history closed: %v, and %v", existing, missing)
+	}
+	check(t, r.Core.Store.SetHistory(t.Context(), r.target.Artifact, true))
 	check(t, r.resolve(r.ann, 1, "pg"))
+	check(t, r.Core.Store.SetHistory(t.Context(), r.target.Artifact, false))
 	if a := r.state(r.Client).Answer; a == nil || a.By.Name != "ann" || a.Version != 1 || a.Wording.Question != "Which?" ||
 		a.Note != "why\x00" || a.At.IsZero() || !slices.Equal(a.Choices, []string{"pg"}) {
 		t.Fatalf("the answer is %+v", a)

@@ -228,3 +228,16 @@ func TestAnAgentsChangeIsNotShownAsItsPersons(t *testing.T) {
 		}
 	}
 }
+
+func TestADocumentNamesItsLastWriter(t *testing.T) {
+	t.Parallel()
+	s := testserver.Start(t)
+	owner := declare(t, s, "", rules{"votes": artifact.RuleOwn})
+	ann, ed := owner.as(s, "ann", artifact.RoleCommenter), owner.as(s, "ed", artifact.RoleEditor)
+	ann.expect("", "votes", "one", "1")
+	ed.client.Agent = true
+	ed.expect("", "votes", "one", "2")
+	if d, err := ann.get("votes", "one"); err != nil || d.Author.Name != "ann" || d.Agent || d.UpdatedBy.String() != "ed's agent" {
+		t.Errorf("got %+v, %v", d, err)
+	}
+}

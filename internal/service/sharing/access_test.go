@@ -47,7 +47,7 @@ func TestLostAccessEndsAtOnce(t *testing.T) {
 	call(t, s.Client, api.Unshare, api.UnshareInput{Target: target, Circles: people("ana")})
 	expect(404)
 	publish(t, s, id, "after")
-	if events, err := ended(); !artifact.Is(err, artifact.CodeNotFound) || len(events) > 0 {
+	if events, err := ended(); !artifact.Is(err, artifact.CodeForbidden) || len(events) > 0 {
 		t.Errorf("the socket ended with %v after %v", err, events)
 	}
 }
@@ -121,7 +121,8 @@ func TestGuestsAreMarkedAndBounded(t *testing.T) {
 	comment := api.AddCommentInput{Target: target, Text: "Hello"}
 	refused(t, artifact.CodeForbidden, guest, api.AddComment, comment)
 	refused(t, artifact.CodeInvalid, guest, api.NameGuest, api.NameGuestInput{Name: " \t"})
-	call(t, guest, api.NameGuest, api.NameGuestInput{Name: "owner\u202e\n"})
+	refused(t, artifact.CodeInvalid, guest, api.NameGuest, api.NameGuestInput{Name: "owner\u202e"})
+	call(t, guest, api.NameGuest, api.NameGuestInput{Name: "owner\n"})
 	if name := call(t, guest, api.WhoAmI, api.None{}).User.Name; name != "owner (guest)" {
 		t.Errorf("named %q", name)
 	}

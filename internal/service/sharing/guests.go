@@ -3,9 +3,7 @@ package sharing
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
@@ -17,6 +15,10 @@ const guestLifetime = 30 * 24 * time.Hour
 
 // Follow gives a user or a guest the role of a secret link, and returns the id of its artifact.
 func Follow(ctx context.Context, c *service.Core, actor artifact.Actor, secret string) (string, error) {
+	// The viewer's route comes here without passing the operation's own check.
+	if err := service.Admit(api.OpenLink.Spec, actor); err != nil {
+		return "", err
+	}
 	link, err := c.Store.LinkBySecret(ctx, secret)
 	if err != nil {
 		return "", linkError(err)
@@ -72,13 +74,10 @@ func (h handlers) nameGuest(ctx context.Context, call service.Call, in api.NameG
 	if !call.Actor.Guest {
 		return artifact.User{}, artifact.Errorf(artifact.CodeForbidden, "only a guest chooses a name")
 	}
-	// A change of direction could turn the mark around, or move it away.
-	name := artifact.CleanTitle(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Bidi_Control, r) {
-			return -1
-		}
-		return r
-	}, in.Name))
+	if err := artifact.CheckUserName(in.Name); err != nil {
+		return artifact.User{}, err
+	}
+	name := artifact.CleanTitle(in.Name)
 	if name == "" {
 		return artifact.User{}, artifact.Errorf(artifact.CodeInvalid, "the name is blank").WithHint("Give the name that others know you by.")
 	}

@@ -64,8 +64,13 @@ func (h handlers) share(ctx context.Context, call service.Call, in api.ShareInpu
 	if in.People, err = cleanNames(in.People); err != nil {
 		return out, err
 	}
-	in.Role = cmp.Or(in.Role, artifact.RoleCommenter)
-	link, secret := store.Link{ID: artifact.NewID(), Artifact: in.Artifact, Grant: store.Grant{Role: in.Role}}, strings.ToLower(rand.Text())
+	for _, name := range in.People {
+		if err := artifact.CheckUserName(name); err != nil {
+			return out, err
+		}
+	}
+	grant := store.Grant{Role: cmp.Or(in.Role, artifact.RoleCommenter)}
+	link, secret := store.Link{ID: artifact.NewID(), Artifact: in.Artifact, Grant: grant}, strings.ToLower(rand.Text())
 	if in.ExpiresIn > 0 {
 		link.Expires = time.Now().Add(time.Duration(in.ExpiresIn) * time.Second)
 	}

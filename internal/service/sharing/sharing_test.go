@@ -170,7 +170,7 @@ func expiry(t *testing.T, s *testserver.Server) {
 	call(t, s.Client, api.Share, api.ShareInput{Target: publish(t, s, "", "other"), Link: true, ExpiresIn: 3600})
 	made := call(t, s.Client, api.Share, api.ShareInput{Target: target, Link: true, ExpiresIn: 4})
 	call(t, ana, api.OpenLink, api.OpenLinkInput{Secret: path.Base(made.Link)})
-	if events, err := listen(t, s, token, target.Artifact)(); !artifact.Is(err, artifact.CodeNotFound) || len(events) > 0 {
+	if events, err := listen(t, s, token, target.Artifact)(); !artifact.Is(err, artifact.CodeForbidden) || len(events) > 0 {
 		t.Errorf("the socket ended with %v after %v", err, events)
 	}
 	if now := call(t, s.Client, api.GetSharing, target); now.Audience != artifact.AudiencePrivate || len(now.Links) > 0 {

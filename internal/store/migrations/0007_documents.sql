@@ -10,6 +10,8 @@ CREATE TABLE documents (
     agent       BOOLEAN NOT NULL,
     created_at  BIGINT NOT NULL,
     updated_at  BIGINT NOT NULL,
+    writer_id   TEXT NOT NULL,
+    writer_agent BOOLEAN NOT NULL,
     fields      TEXT NOT NULL,
     data        TEXT NOT NULL
 );
