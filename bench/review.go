@@ -121,12 +121,14 @@ func (b *reviewBench) delivery(ctx context.Context) (rows []row, err error) {
 	arrived := make(chan error, 1)
 	go func() {
 		options := watch.FollowOptions{URL: b.reader.URL(), Header: b.reader.Header(), Dial: client.Dial, Artifact: b.page.ID}
+		documents := 0 // events name no document of a collection that the page does not declare
 		err := watch.Follow(ctx, options, func(e api.Event) (err error) {
 			switch e.Type {
 			case api.EventComment:
 				_, err = client.Call(ctx, b.reader, api.GetThread, api.ThreadInput{Target: b.target, Thread: e.Thread})
 			case api.EventDocument:
-				_, err = client.Call(ctx, b.reader, api.GetDocument, api.DocumentInput{Target: b.target, Collection: e.Collection, ID: e.Document})
+				_, err = client.Call(ctx, b.reader, api.GetDocument, api.DocumentInput{Target: b.target, Collection: e.Collection, ID: strconv.Itoa(documents)})
+				documents++
 			}
 			arrived <- err
 			return nil

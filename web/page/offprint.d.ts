@@ -48,6 +48,8 @@ declare namespace Offprint {
     author: Person;
     created_at: string;
     updated_at: string;
+    /** Who wrote to it last: its author, or an editor. */
+    updated_by: Person;
   }
 
   interface Filter {

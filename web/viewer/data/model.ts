@@ -9,7 +9,7 @@ export interface Collection {
   size: number;
 }
 
-export type Row = Offprint.Document & { agent?: boolean };
+export type Row = Offprint.Document & { updated_by: { agent?: boolean } };
 
 /** The server checks these, so what a page sent can go as it came. */
 type Unchecked<Name extends string> = { artifact: string; collection: string } & Partial<Record<Name, unknown>>;

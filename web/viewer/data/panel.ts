@@ -20,12 +20,12 @@ const RULES = {
   own: "Each person writes their own",
 };
 
-function row({ id, data, author, agent, updated_at }: Row): HTMLElement {
+function row({ id, data, updated_by, updated_at }: Row): HTMLElement {
   return h(
     "li",
     {},
     h("b", {}, id),
-    h("small", {}, `${who({ user: author, agent })} · `, time(updated_at)),
+    h("small", {}, `${who({ user: updated_by, agent: updated_by.agent })} · `, time(updated_at)),
     h("pre", {}, clip(JSON.stringify(data, null, 2), 600)),
   );
 }
