@@ -2,6 +2,8 @@
 
 golangci_version=v2.15.0
 golangci="${XDG_CACHE_HOME:-$HOME/.cache}/offprint-dev/golangci-lint-$golangci_version/golangci-lint"
+seaweedfs_version=4.18
+seaweedfs="${XDG_CACHE_HOME:-$HOME/.cache}/offprint-dev/seaweedfs-$seaweedfs_version"
 
 has() { command -v "$1" >/dev/null; }
 

@@ -3,6 +3,8 @@ package blob
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"time"
@@ -25,4 +27,12 @@ type Object struct {
 	Name     string
 	Size     int64
 	Modified time.Time
+}
+
+// short explains a reader that ended too soon, and leaves its other errors as they are.
+func short(err error, got, size int64) error {
+	if errors.Is(err, io.EOF) {
+		return fmt.Errorf("got %d of %d bytes: %w", got, size, io.ErrUnexpectedEOF)
+	}
+	return err
 }

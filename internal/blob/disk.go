@@ -3,7 +3,6 @@ package blob
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -77,11 +76,8 @@ func (d *Disk) fill(f *os.File, r io.Reader, size int64) error {
 	var flushed int64
 	for written := int64(0); written < size; {
 		n, err := io.ReadFull(r, chunk[:min(chunkSize, size-written)])
-		if errors.Is(err, io.EOF) {
-			err = fmt.Errorf("got %d of %d bytes: %w", written, size, io.ErrUnexpectedEOF)
-		}
 		if err != nil {
-			return err
+			return short(err, written, size)
 		}
 		if _, err := f.Write(chunk[:n]); err != nil {
 			return err
