@@ -67,6 +67,16 @@ func (h *Hub) Wake(id string) {
 	}
 }
 
+// WakeAll says that any log may have grown. It does not block.
+func (h *Hub) WakeAll() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, t := range h.topics {
+		t.grown = true
+		t.schedule()
+	}
+}
+
 // Recheck says that access has changed somewhere, so that sockets that are
 // no longer allowed are closed. It does not block.
 func (h *Hub) Recheck() {

@@ -14,6 +14,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 	"github.com/riverqueue/river/rivertype"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/store"
 )
 
@@ -23,7 +24,7 @@ const (
 	stopTime   = 3 * time.Second
 )
 
-// Start runs jobs until stop is called, which interrupts those under way. They run again at the next start.
+// Start runs jobs until stop is called, which interrupts those under way. They run again on another node, or at the next start.
 func (q *Queue) Start(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan struct{})
@@ -47,9 +48,12 @@ func (q *Queue) Start(ctx context.Context) (stop func()) {
 
 // run has River, which polls, up only around the times that a job is due. A server that never had a job never opens it.
 func (q *Queue) run(ctx context.Context) (err error) {
-	if used, err := q.store.HasHadJobs(ctx); err != nil {
-		return err
-	} else if !used {
+	for {
+		if used, err := q.store.HasHadJobs(ctx); err != nil {
+			return err
+		} else if used {
+			break
+		}
 		select {
 		case <-q.store.Queued():
 		case <-ctx.Done():
@@ -65,22 +69,62 @@ func (q *Queue) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, halt(ctx, client)) }()
-	for ctx.Err() == nil {
-		if err := q.relay(ctx, db, client); err != nil {
-			return err
+	defer func() {
+		stopErr := halt(ctx, client)
+		if stopErr == nil && !q.store.IsSQLite() {
+			stopErr = leave(ctx, db, client.ID())
 		}
-		alarm, err := q.adjust(ctx, client)
+		err = errors.Join(err, stopErr)
+	}()
+	var beats <-chan time.Time
+	if !q.store.IsSQLite() {
+		beats = time.Tick(q.beatEvery)
+	}
+	for ctx.Err() == nil {
+		alarm, err := q.round(ctx, db, client)
 		if err != nil {
 			return err
 		}
 		select {
 		case <-q.store.Queued():
 		case <-alarm:
+		case <-beats:
 		case <-ctx.Done():
 		}
 	}
 	return nil
+}
+
+// round does what is due, and returns when to look again.
+func (q *Queue) round(ctx context.Context, db *sql.DB, client *river.Client[*sql.Tx]) (<-chan time.Time, error) {
+	if !q.store.IsSQLite() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, roundLimit)
+		defer cancel()
+		if err := beat(ctx, db, client.ID()); err != nil {
+			return nil, err
+		}
+	}
+	moved, err := q.relay(ctx, db, client)
+	if err != nil || moved == relayBatch {
+		return time.After(0), err
+	}
+	return q.adjust(ctx, client)
+}
+
+// migrate makes River's tables. River takes no lock for that.
+func (q *Queue) migrate(ctx context.Context, db *sql.DB, migrator *rivermigrate.Migrator[*sql.Tx]) error {
+	if !q.store.IsSQLite() {
+		turn, err := q.begin(ctx, db)
+		if err != nil {
+			return err
+		}
+		defer turn.Rollback()
+	}
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil || !q.store.IsSQLite() {
+		return err
+	}
+	return rescueAll(ctx, db)
 }
 
 func (q *Queue) open(ctx context.Context, db *sql.DB) (*river.Client[*sql.Tx], error) {
@@ -93,19 +137,13 @@ func (q *Queue) open(ctx context.Context, db *sql.DB) (*river.Client[*sql.Tx], e
 	if err != nil {
 		return nil, err
 	}
-	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+	if err := q.migrate(ctx, db, migrator); err != nil {
 		return nil, err
-	}
-	// A database has one server, so what is marked as running or leading now was cut short by a crash.
-	for _, rescue := range []string{`UPDATE river_job SET state = 'available' WHERE state = 'running'`, `DELETE FROM river_leader`} {
-		if _, err := db.ExecContext(ctx, rescue); err != nil {
-			return nil, err
-		}
 	}
 	kinds := river.NewWorkers()
 	river.AddWorker(kinds, &worker{Queue: q, stopping: ctx})
 	return river.NewClient(driver, &river.Config{
-		Workers: kinds, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}},
+		ID: artifact.NewID(), Workers: kinds, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}},
 		PollOnly: true, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond,
 		// For a job whose end could not be recorded. One with a longer time-out of its own is left alone.
 		RescueStuckJobsAfter:        river.JobTimeoutDefault + 10*time.Second,
@@ -113,17 +151,9 @@ func (q *Queue) open(ctx context.Context, db *sql.DB) (*river.Client[*sql.Tx], e
 	})
 }
 
-// relay moves the outbox into River's table. Both are in one database, so no job is lost or doubled on the way.
-func (q *Queue) relay(ctx context.Context, db *sql.DB, client *river.Client[*sql.Tx]) error {
-	for {
-		if moved, err := q.relayBatch(ctx, db, client); err != nil || moved < relayBatch {
-			return err
-		}
-	}
-}
-
-func (q *Queue) relayBatch(ctx context.Context, db *sql.DB, client *river.Client[*sql.Tx]) (int, error) {
-	tx, err := db.BeginTx(ctx, nil)
+// relay moves a batch of the outbox into River's table. Both are in one database, so no job is lost or doubled on the way.
+func (q *Queue) relay(ctx context.Context, db *sql.DB, client *river.Client[*sql.Tx]) (int, error) {
+	tx, err := q.begin(ctx, db)
 	if err != nil {
 		return 0, err
 	}

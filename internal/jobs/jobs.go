@@ -23,12 +23,13 @@ type Queue struct {
 	log      *slog.Logger
 	handlers map[string]handler
 	// linger is how long River stays up with nothing to do.
-	linger time.Duration
+	linger    time.Duration
+	beatEvery time.Duration
 }
 
 // New returns a queue that knows no kind of job yet.
 func New(s *store.Store, log *slog.Logger) *Queue {
-	return &Queue{store: s, log: log, handlers: map[string]handler{}, linger: 15 * time.Second}
+	return &Queue{store: s, log: log, handlers: map[string]handler{}, linger: 15 * time.Second, beatEvery: beatEvery}
 }
 
 // Forever is as many attempts as River can count: months of them.

@@ -11,20 +11,20 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/identity"
 	"github.com/offprint-dev/offprint/internal/mail"
 	"github.com/offprint-dev/offprint/internal/packs"
 	"github.com/offprint-dev/offprint/internal/server/content/onewrite"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/service/accounts"
+	"github.com/offprint-dev/offprint/internal/service/backups"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/watch"
 )
 
 // Config describes a server.
 type Config struct {
-	// DataDir holds the packs, and the database if that is SQLite.
+	// DataDir holds the packs and the database, unless Blobs and Database say otherwise.
 	DataDir  string
 	Listener net.Listener
 	// PublicURL is where people reach the viewer. Empty means this machine only.
@@ -34,6 +34,8 @@ type Config struct {
 	AllowCDN      []string
 	// Database is a postgres:// URL. Empty means SQLite.
 	Database string
+	// Blobs is an s3://BUCKET/PREFIX URL. Empty means a folder in DataDir.
+	Blobs string
 	// AllowPrivateWebhooks lets webhooks reach private, loopback and link-local addresses.
 	AllowPrivateWebhooks bool
 	Mail                 mail.Config
@@ -71,7 +73,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
 		return nil, err
 	}
-	disk, err := blob.OpenDisk(filepath.Join(config.DataDir, "packs"))
+	blobs, where, err := openBlobs(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -84,16 +86,20 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 			err = errors.Join(err, db.Close())
 		}
 	}()
+	if err := bindBlobs(ctx, db, blobs, where); err != nil {
+		return nil, err
+	}
 	s := &Server{listener: config.Listener, url: directURL(config.Listener)}
 	if config.PublicURL != "" {
 		s.url = addresses.URL("")
 	} else if addresses.Viewer, err = localViewer(ctx, db, config.Listener); err != nil {
 		return nil, err
 	}
-	if s.Core, err = service.New(ctx, db, packs.New(db, disk), addresses, config.Log); err != nil {
+	if s.Core, err = service.New(ctx, db, packs.New(db, blobs), addresses, config.Log); err != nil {
 		return nil, err
 	}
 	register(s.Core)
+	backups.Register(s.Core, config.DataDir)
 	s.Core.Provider = provider
 	if err := registerOutgoing(s.Core, config); err != nil {
 		return nil, err
@@ -102,11 +108,12 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s.hub = watch.NewHub(db.Events)
-	db.Hooks = store.Hooks{Event: s.hub.Wake, AccessLost: s.hub.Recheck}
+	db.Hooks = store.Hooks{Event: s.hub.Wake, AccessLost: s.hub.Recheck, Purged: s.Core.Caches.Clear, Missed: s.hub.WakeAll}
 	if err := db.ExpireLinks(ctx); err != nil {
 		s.hub.Close()
 		return nil, err
 	}
+	db.Listen(ctx, config.Log)
 	return s, nil
 }
 

@@ -30,6 +30,9 @@ type Core struct {
 
 	Drafts Drafts
 
+	// Caches is emptied by a purge.
+	Caches Caches
+
 	secret   []byte
 	handlers map[string]*Handler
 	schemas  *Schemas
@@ -44,7 +47,7 @@ func New(ctx context.Context, s *store.Store, blobs *packs.Packs, addresses *sit
 		return nil, err
 	}
 	return &Core{
-		Store: s, Blobs: blobs, Jobs: jobs.New(s, log), Site: addresses, Log: log, Drafts: newDrafts(),
+		Store: s, Blobs: blobs.Signed(artifact.DeriveID("packs", secret)), Jobs: jobs.New(s, log), Site: addresses, Log: log, Drafts: newDrafts(s),
 		secret: []byte(secret), handlers: map[string]*Handler{}, schemas: newSchemas(),
 		browserPace: NewLimiter("writes from one browser", browserWrites, burstSeconds*browserWrites),
 		tokenPace:   NewLimiter("writes with one token", tokenWrites, burstSeconds*tokenWrites),

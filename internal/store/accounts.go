@@ -57,6 +57,10 @@ func ensureAccount(ctx context.Context, tx *tx, name string, kind api.UserKind) 
 // SetAdmins makes the users with these ids the only administrators.
 func (s *Store) SetAdmins(ctx context.Context, ids []string) error {
 	return s.write(ctx, func(ctx context.Context, tx *tx) error {
+		// Nodes that start together take turns, or they could deadlock over the users.
+		if _, err := exec(ctx, tx, `UPDATE settings SET value = value WHERE name = 'owner'`); err != nil {
+			return err
+		}
 		s.accessChanged(tx)
 		if _, err := exec(ctx, tx, `UPDATE users SET admin = FALSE WHERE admin`); err != nil {
 			return err

@@ -33,7 +33,7 @@ func scanArtifact(rows *sql.Rows) (a artifact.Artifact, err error) {
 
 // Artifact returns an artifact that has not been deleted.
 func (s *Store) Artifact(ctx context.Context, id string) (artifact.Artifact, error) {
-	return s.artifacts.Get(ctx, id, func(ctx context.Context) (artifact.Artifact, error) {
+	return lookUp(ctx, s, s.artifacts, id, func(ctx context.Context) (artifact.Artifact, error) {
 		return one(ctx, s.reader, scanArtifact, selectArtifacts+` AND a.id = $1`, id)
 	})
 }
@@ -118,7 +118,7 @@ func (f ArtifactFilter) narrow(query, user, time, id string) (string, []any) {
 // fold makes text that people take for the same compare equal, which the engines' own LOWER would not agree on.
 func fold(text string) string { return norm.NFC.String(cases.Fold().String(text)) }
 
-// DeleteArtifact hides an artifact and frees its name. Its rows and packs stay.
+// DeleteArtifact hides an artifact and frees its name. Its rows and packs stay until it is erased.
 func (s *Store) DeleteArtifact(ctx context.Context, id string) error {
 	return s.write(ctx, func(ctx context.Context, tx *tx) error {
 		if err := s.appendEvent(ctx, tx, &api.Event{Type: api.EventDeleted, Artifact: id}); err != nil {

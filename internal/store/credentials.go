@@ -61,7 +61,7 @@ func scanCredential(rows *sql.Rows) (c Credential, err error) {
 
 // Credential finds a credential by id.
 func (s *Store) Credential(ctx context.Context, id string) (Credential, error) {
-	return s.credentials.Get(ctx, credentialKey{id: id}, func(ctx context.Context) (Credential, error) {
+	return lookUp(ctx, s, s.credentials, credentialKey{id: id}, func(ctx context.Context) (Credential, error) {
 		return one(ctx, s.reader, scanCredential, selectCredentials+` AND c.id = $1`, id)
 	})
 }
@@ -69,7 +69,7 @@ func (s *Store) Credential(ctx context.Context, id string) (Credential, error) {
 // CredentialBySecret finds the credential that a secret belongs to.
 func (s *Store) CredentialBySecret(ctx context.Context, secret string) (Credential, error) {
 	key := credentialKey{hash: hashSecret(secret)}
-	return s.credentials.Get(ctx, key, func(ctx context.Context) (Credential, error) {
+	return lookUp(ctx, s, s.credentials, key, func(ctx context.Context) (Credential, error) {
 		hash := key.hash
 		return one(ctx, s.reader, scanCredential, selectCredentials+` AND c.hash = $1`, hash[:])
 	})

@@ -20,10 +20,7 @@ func (s *Store) appendEvent(ctx context.Context, tx *tx, e *api.Event) error {
 	if err != nil {
 		return err
 	}
-	tx.afterCommit(func() {
-		s.artifacts.Forget(e.Artifact)
-		s.Hooks.Event(e.Artifact)
-	})
+	tx.announce(change{kind: changeEvent, artifact: e.Artifact})
 	_, err = exec(ctx, tx, `INSERT INTO events (artifact_id, seq, body) VALUES ($1, $2, $3)`, e.Artifact, e.Seq, jsonColumn{e})
 	if err != nil || webhooks == 0 {
 		return err

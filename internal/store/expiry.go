@@ -39,6 +39,13 @@ func (s *Store) ExpireLinks(ctx context.Context) error {
 }
 
 func (s *Store) expire(ctx context.Context, tx *tx, l Link) error {
+	// Every node tries. The first to lock the artifact does it.
+	if _, err := exec(ctx, tx, `UPDATE artifacts SET seq = seq WHERE id = $1`, l.Artifact); err != nil {
+		return err
+	}
+	if left, err := one(ctx, tx, scanValue[int], `SELECT COUNT(*) FROM links WHERE id = $1`, l.ID); err != nil || left == 0 {
+		return err
+	}
 	s.accessChanged(tx)
 	// A deleted artifact's links expire too.
 	if err := s.appendEvent(ctx, tx, &api.Event{Type: api.EventShare, Artifact: l.Artifact}); err != nil && !errors.Is(err, ErrNotFound) {

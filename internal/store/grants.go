@@ -20,7 +20,7 @@ type grantKey struct{ artifact, user string }
 
 // Grants returns the roles that a user has by name or by link, expired ones too.
 func (s *Store) Grants(ctx context.Context, id, user string) ([]Grant, error) {
-	return s.grants.Get(ctx, grantKey{id, user}, func(ctx context.Context) ([]Grant, error) {
+	return lookUp(ctx, s, s.grants, grantKey{id, user}, func(ctx context.Context) ([]Grant, error) {
 		scan := func(rows *sql.Rows) (g Grant, err error) {
 			err = rows.Scan(&g.Role, timeColumn{&g.Expires})
 			return g, err
@@ -31,14 +31,8 @@ func (s *Store) Grants(ctx context.Context, id, user string) ([]Grant, error) {
 
 // accessChanged is for every write that may take access away: by the time its
 // caller hears of the commit, no request and no open socket goes by the old rules.
-func (s *Store) accessChanged(tx *tx) {
-	tx.afterCommit(func() {
-		s.artifacts.Clear()
-		s.grants.Clear()
-		s.credentials.Clear()
-		s.Hooks.AccessLost()
-	})
-}
+// Other nodes' pages and sockets follow as they hear of it.
+func (*Store) accessChanged(tx *tx) { tx.announce(change{kind: changeAccess}) }
 
 // Collaborators returns the owner, then the named people who have at least a role and are not disabled.
 func (s *Store) Collaborators(ctx context.Context, id string, least artifact.Role) ([]artifact.User, error) {

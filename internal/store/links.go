@@ -84,7 +84,7 @@ func (s *Store) followLink(ctx context.Context, tx *tx, l Link, user string) err
 	if _, err := one(ctx, tx, scanLink, selectLinks+` AND l.id = $2`, micros(now()), l.ID); err != nil {
 		return err
 	}
-	tx.afterCommit(func() { s.grants.Forget(grantKey{l.Artifact, user}) })
+	tx.announce(change{changeGrant, l.Artifact, user})
 	_, err := putGrant(ctx, tx, l.Artifact, user, l.ID, l.Grant)
 	return err
 }
@@ -109,7 +109,7 @@ func (s *Store) AddGuest(ctx context.Context, l Link, secret string, expires tim
 // NameGuest changes a guest's name.
 func (s *Store) NameGuest(ctx context.Context, guest artifact.User) error {
 	return s.write(ctx, func(ctx context.Context, tx *tx) error {
-		tx.afterCommit(s.credentials.Clear)
+		tx.announce(change{kind: changeName})
 		_, err := exec(ctx, tx, `UPDATE users SET name = $2 WHERE id = $1 AND kind = 'guest'`, guest.ID, guest.Name)
 		return err
 	})

@@ -16,12 +16,7 @@ type Job struct {
 
 // enqueue commits a job together with its cause, so that no crash can part them.
 func (s *Store) enqueue(ctx context.Context, tx *tx, kind string, args any) error {
-	tx.afterCommit(func() {
-		select {
-		case s.queued <- struct{}{}:
-		default:
-		}
-	})
+	tx.announce(change{kind: changeJobs})
 	_, err := exec(ctx, tx, `INSERT INTO outbox (id, kind, args) VALUES ($1, $2, $3)`, artifact.NewID(), kind, jsonColumn{args})
 	return err
 }
@@ -31,7 +26,7 @@ func (s *Store) Enqueue(ctx context.Context, kind string, args any) error {
 	return s.write(ctx, func(ctx context.Context, tx *tx) error { return s.enqueue(ctx, tx, kind, args) })
 }
 
-// Queued tells its one reader that the outbox has grown.
+// Queued tells its one reader that the outbox may have grown, on any node.
 func (s *Store) Queued() <-chan struct{} { return s.queued }
 
 // HasHadJobs reports whether a job was ever enqueued.

@@ -1,7 +1,7 @@
 // Package store keeps everything but file contents in SQL, with one set of
 // queries for SQLite and Postgres. What every request needs (credentials,
 // artifacts, manifests) is answered from memory, and forgotten by the write
-// that changes it.
+// that changes it. On Postgres that write may be another node's: see Cached.
 package store
 
 import (
@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"time"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
 	_ "modernc.org/sqlite"             // registers "sqlite"
@@ -23,12 +24,16 @@ import (
 // ErrNotFound means that no live row matched.
 var ErrNotFound = errors.New("not found")
 
-// Hooks are called after a commit, before its caller hears of it. They must not block.
+// Hooks are called after a commit, before its caller hears of it, and on hearing of another node's. They must not block.
 type Hooks struct {
 	// Event says that an artifact's log grew.
 	Event func(id string)
 	// AccessLost says that someone may no longer be allowed what they were.
 	AccessLost func()
+	// Purged says that content in memory may be of an artifact that was purged.
+	Purged func()
+	// Missed says that any log may have grown.
+	Missed func()
 }
 
 // Store is a database.
@@ -38,12 +43,13 @@ type Store struct {
 	// MailNotices, set as early, has each notice enqueue a JobMail.
 	MailNotices bool
 
-	dsn     string
-	queued  chan struct{}
-	db      *sql.DB
-	reader  *statements
-	expiry  expiryTimer
-	batcher *batcher // nil on Postgres, which takes concurrent writers
+	dsn      string
+	queued   chan struct{}
+	db       *sql.DB
+	reader   *statements
+	expiry   expiryTimer
+	listener listener
+	batcher  *batcher // nil on Postgres, which takes concurrent writers
 
 	artifacts   *cache.Cache[string, artifact.Artifact]
 	snapshots   *cache.Cache[versionKey, *Snapshot]
@@ -53,13 +59,17 @@ type Store struct {
 
 // OpenSQLite opens the database in a file, making it if need be.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {
-	path, err := filepath.Abs(path)
+	dsn, err := sqliteDSN(path, "busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)")
 	if err != nil {
 		return nil, err
 	}
-	pragmas := url.Values{"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)"}}
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas.Encode()}
-	return open(ctx, "sqlite", dsn.String(), 5)
+	return open(ctx, "sqlite", dsn, 5)
+}
+
+func sqliteDSN(path string, pragmas ...string) (string, error) {
+	path, err := filepath.Abs(path)
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{"_pragma": pragmas}.Encode()}
+	return dsn.String(), err
 }
 
 // OpenPostgres connects to the database at a postgres:// URL.
@@ -73,7 +83,8 @@ func open(ctx context.Context, driver, dsn string, connections int) (*Store, err
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	s := &Store{
-		Hooks:       Hooks{Event: func(string) {}, AccessLost: func() {}},
+		Hooks:       Hooks{Event: func(string) {}, AccessLost: func() {}, Purged: func() {}, Missed: func() {}},
+		listener:    listener{began: time.Now()},
 		dsn:         dsn,
 		queued:      make(chan struct{}, 1),
 		db:          db,
@@ -85,7 +96,7 @@ func open(ctx context.Context, driver, dsn string, connections int) (*Store, err
 	}
 	sqlite := driver == "sqlite"
 	if err = migrate(ctx, db, sqlite); err == nil && sqlite {
-		s.batcher, err = startBatcher(ctx, db)
+		s.batcher, err = startBatcher(ctx, db, s.finish)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the database: %w", err), db.Close())
@@ -95,6 +106,7 @@ func open(ctx context.Context, driver, dsn string, connections int) (*Store, err
 
 // Close waits for writes under way, and closes the database.
 func (s *Store) Close() error {
+	s.listener.stop()
 	s.expiry.stop()
 	if s.batcher != nil {
 		s.batcher.stop()

@@ -5,21 +5,23 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync"
 )
 
 // tx is a write under way.
 type tx struct {
 	querier
-	after []func()
+	changes []change
 }
 
-// afterCommit runs fn once the transaction is over, before the writer's caller hears of it.
-// It also runs if the commit's outcome is unknown, so it may only forget and wake.
-func (t *tx) afterCommit(fn func()) { t.after = append(t.after, fn) }
+// announce has a change applied once the transaction is over: on this node
+// before the writer's caller hears of it, and on the others as they hear.
+func (t *tx) announce(c change) { t.changes = append(t.changes, c) }
 
-func (t *tx) finish() {
-	for _, fn := range t.after {
-		fn()
+// finish is also for a commit whose outcome is unknown.
+func (s *Store) finish(t *tx) {
+	for _, c := range t.changes {
+		s.apply(c)
 	}
 }
 
@@ -39,7 +41,10 @@ func (s *Store) write(ctx context.Context, fn writeFunc) error {
 	if err := fn(ctx, t); err != nil {
 		return err
 	}
-	defer t.finish()
+	if err := notify(ctx, t); err != nil {
+		return err
+	}
+	defer s.finish(t)
 	return sqlTx.Commit()
 }
 
@@ -48,9 +53,12 @@ func (s *Store) write(ctx context.Context, fn writeFunc) error {
 type batcher struct {
 	conn    *sql.Conn
 	sql     *statements
+	finish  func(*tx)
 	jobs    chan *job
 	quit    chan struct{}
 	stopped chan struct{}
+	// turn is held by whoever uses conn.
+	turn sync.Mutex
 }
 
 type job struct {
@@ -62,12 +70,12 @@ type job struct {
 
 const maxBatch = 128
 
-func startBatcher(ctx context.Context, db *sql.DB) (*batcher, error) {
+func startBatcher(ctx context.Context, db *sql.DB, finish func(*tx)) (*batcher, error) {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	b := &batcher{conn: conn, sql: &statements{on: conn}, jobs: make(chan *job), quit: make(chan struct{}), stopped: make(chan struct{})}
+	b := &batcher{conn: conn, sql: &statements{on: conn}, finish: finish, jobs: make(chan *job), quit: make(chan struct{}), stopped: make(chan struct{})}
 	// One caller's leaving must not interrupt the others' transaction.
 	go b.run(context.WithoutCancel(ctx))
 	return b, nil
@@ -99,12 +107,14 @@ func (b *batcher) run(ctx context.Context) {
 		select {
 		case first := <-b.jobs:
 			batch := b.gather(first)
+			b.turn.Lock()
 			err := b.commit(ctx, batch)
+			b.turn.Unlock()
 			for _, j := range batch {
 				if err != nil {
 					j.err = err
 				}
-				j.tx.finish()
+				b.finish(&j.tx)
 				close(j.done)
 			}
 		case <-b.quit:
@@ -141,7 +151,7 @@ func (b *batcher) commit(ctx context.Context, batch []*job) (err error) {
 			return err
 		}
 		if j.err = j.call(ctx); j.err != nil {
-			j.tx.after = nil
+			j.tx.changes = nil
 			// This fails if the job's error (a full disk, say) ended the whole transaction.
 			if err := b.do(ctx, "ROLLBACK TO job"); err != nil {
 				return errors.New(j.err.Error())

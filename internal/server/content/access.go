@@ -77,7 +77,7 @@ func (h *Handler) snapshot(ctx context.Context, actor artifact.Actor, id string,
 // page never sees the grant and a browser that drops the cookie is found out at once.
 func (x *exchange) enter() error {
 	query := x.r.URL.Query()
-	actor, err := x.redeem(forGrant, query.Get("grant"))
+	actor, err := x.redeem(x.r.Context(), forGrant, query.Get("grant"))
 	if err != nil {
 		return err
 	}
@@ -90,24 +90,42 @@ func (x *exchange) enter() error {
 	return nil
 }
 
+// admit returns the version that the request names, if its sender may view it.
+func (x *exchange) admit() (snapshot *store.Snapshot, err error) {
+	check := func(ctx context.Context) error {
+		actor, err := x.identify(ctx)
+		if err == nil {
+			snapshot, err = x.snapshot(ctx, actor, x.id, x.version)
+		}
+		return err
+	}
+	if x.version == 0 && x.navigating() {
+		// Another node may have just told the viewer of a newer version.
+		err = check(x.r.Context())
+	} else {
+		err = x.core.Store.TryCached(x.r.Context(), check)
+	}
+	return snapshot, err
+}
+
 // identify says who asks. The viewer's own cookie counts for nothing here.
-func (x *exchange) identify() (artifact.Actor, error) {
+func (x *exchange) identify(ctx context.Context) (artifact.Actor, error) {
 	if x.key != "" {
-		return x.redeem(forKey, x.key)
+		return x.redeem(ctx, forKey, x.key)
 	}
 	if token, ok := service.Bearer(x.header("Authorization")); ok {
-		return x.core.Authenticate(x.r.Context(), token)
+		return x.core.Authenticate(ctx, token)
 	}
 	// The viewer only ever navigates to this origin; nothing else outside it has any business here.
 	outsider := strings.HasSuffix(x.header("Sec-Fetch-Site"), "-site") && !x.navigating()
 	if cookie, err := x.r.Cookie(cookieName); err == nil && !x.opaque() && !outsider {
-		return x.redeem(forCookie, cookie.Value)
+		return x.redeem(ctx, forCookie, cookie.Value)
 	}
 	return artifact.Actor{}, nil
 }
 
 // redeem returns the actor behind a token, if its sign-in still stands.
-func (x *exchange) redeem(p purpose, token string) (artifact.Actor, error) {
+func (x *exchange) redeem(ctx context.Context, p purpose, token string) (artifact.Actor, error) {
 	credential, ok := x.scope(p).verify(x.core.Secret(), token, time.Now())
 	if !ok {
 		return artifact.Actor{}, artifact.Errorf(artifact.CodeUnauthorized, "this page's access has expired").
@@ -116,7 +134,7 @@ func (x *exchange) redeem(p purpose, token string) (artifact.Actor, error) {
 	if credential == "" {
 		return artifact.Actor{}, nil // a visitor to a public artifact
 	}
-	return x.core.Credential(x.r.Context(), credential)
+	return x.core.Credential(ctx, credential)
 }
 
 func (x *exchange) scope(p purpose) scope { return scope{p, site.Label(x.id, x.version)} }

@@ -48,13 +48,15 @@ type Handler struct {
 
 // New returns a Handler for the artifacts of core.
 func New(core *service.Core) *Handler {
-	return &Handler{
+	h := &Handler{
 		core:        core,
 		viewer:      core.Site.URL(""),
 		connections: []string{connectionAllowlist(core.Site.AllowCDN)},
 		bodies:      cache.New[bodyKey](maxBodies, func(b *body) int64 { return entryOverhead + int64(cap(b.bytes)) }),
 		policies:    cache.New[policyKey](maxPolicies, func(p []string) int64 { return entryOverhead + int64(len(p[0])) }),
 	}
+	core.Caches.Add(h.bodies.Clear)
+	return h
 }
 
 // entryOverhead is roughly what a cache spends on an entry's key and bookkeeping.
@@ -160,11 +162,7 @@ func (x *exchange) route() error {
 		return x.serveAsset()
 	}
 
-	actor, err := x.identify()
-	if err != nil {
-		return err
-	}
-	snapshot, err := x.snapshot(x.r.Context(), actor, x.id, x.version)
+	snapshot, err := x.admit()
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 // findStatic finds what a design project's stories ask for outside its static folder.
 func (x *exchange) findStatic(m *artifact.Manifest) (artifact.File, bool) {
-	if a, err := x.core.Store.Artifact(x.r.Context(), x.id); err != nil || a.Kind != artifact.KindDesign {
+	if a, err := x.core.Store.Artifact(x.core.Store.Cached(x.r.Context()), x.id); err != nil || a.Kind != artifact.KindDesign {
 		return artifact.File{}, false
 	}
 	return m.Find(design.StaticPath(x.path))
@@ -23,7 +23,7 @@ func (x *exchange) findStatic(m *artifact.Manifest) (artifact.File, bool) {
 // pinned finds a file of a pinned bundle. The page's viewers need no role on
 // the project, so this is the whole of what they can reach in it.
 func (h *Handler) pinned(ctx context.Context, pin artifact.Pin, name string) (artifact.File, error) {
-	if _, err := h.core.Store.Artifact(ctx, pin.Artifact); errors.Is(err, store.ErrNotFound) {
+	if _, err := h.core.Store.Artifact(h.core.Store.Cached(ctx), pin.Artifact); errors.Is(err, store.ErrNotFound) {
 		return artifact.File{}, artifact.Errorf(artifact.CodeNotFound, "this page pins no design project, or one that has been deleted").
 			WithHint("Publish it with --design.")
 	} else if err != nil {

@@ -52,7 +52,7 @@ func subscribe(ctx context.Context, core *service.Core, actor artifact.Actor, qu
 
 // stillAllowed lives as long as the socket, so it holds on to nothing of the request.
 func stillAllowed(core *service.Core, credential, id string) func(context.Context) error {
-	return func(ctx context.Context) (err error) {
+	check := func(ctx context.Context) (err error) {
 		var actor artifact.Actor
 		if credential != "" {
 			if actor, err = core.Credential(ctx, credential); err != nil {
@@ -62,4 +62,5 @@ func stillAllowed(core *service.Core, credential, id string) func(context.Contex
 		_, _, err = core.Authorize(ctx, actor, id, artifact.RoleViewer)
 		return err
 	}
+	return func(ctx context.Context) error { return core.Store.TryCached(ctx, check) }
 }

@@ -55,6 +55,9 @@ func EnsureOwner(ctx context.Context, c *service.Core, name, token string, admin
 	if errors.Is(err, store.ErrNotFound) {
 		owner, err = c.Store.EnsureUser(ctx, artifact.User{ID: id, Name: cmp.Or(artifact.CleanTitle(name), "owner")}, true)
 	}
+	if errors.Is(err, store.ErrNotFound) {
+		owner, err = c.Store.User(ctx, id) // another node has just made them, under another name
+	}
 	if err != nil {
 		return err
 	}

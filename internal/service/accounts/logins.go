@@ -3,14 +3,14 @@ package accounts
 import (
 	"context"
 	"crypto/rand"
-	"maps"
+	"errors"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/service"
+	"github.com/offprint-dev/offprint/internal/store"
 )
 
 const (
@@ -20,32 +20,18 @@ const (
 	codeLength  = 8
 )
 
-// logins holds the device flow's requests. They live for minutes and anyone can
-// make one, so they stay in memory, where their rate and lifetime bound their number.
+// logins runs the device flow. Anyone can make a request, so their rate and lifetime bound their number.
 type logins struct {
 	handlers
 	starts, polls, guesses *service.Limiter
-
-	mu      sync.Mutex
-	waiting map[string]*login // by user code
 }
-
-type login struct {
-	api.LoginRequest
-	secret   artifact.Digest
-	answered bool
-	// approver is the credential of the person who said yes.
-	approver string
-}
-
-func (r *login) expired() bool { return time.Since(r.Created) > loginLifetime }
 
 func newLogins(h handlers) *logins {
 	return &logins{
-		handlers: h, waiting: map[string]*login{},
-		starts:  service.NewLimiter("new logins", 10, 200),
-		polls:   service.NewLimiter("polls for one login", 2, 20),
-		guesses: service.NewLimiter("login codes tried", 0.5, 30),
+		handlers: h,
+		starts:   service.NewLimiter("new logins", 10, 200),
+		polls:    service.NewLimiter("polls for one login", 2, 20),
+		guesses:  service.NewLimiter("login codes tried", 0.5, 30),
 	}
 }
 
@@ -67,22 +53,18 @@ func tidyCode(typed string) string {
 	return code[:codeLength/2] + "-" + code[codeLength/2:]
 }
 
-func (l *logins) start(_ context.Context, call service.Call, in api.StartLoginInput) (api.StartedLogin, error) {
+func (l *logins) start(ctx context.Context, call service.Call, in api.StartLoginInput) (api.StartedLogin, error) {
 	if err := l.starts.Allow(""); err != nil {
 		return api.StartedLogin{}, err
 	}
 	in.Client, in.Agent = artifact.CleanTitle(in.Client), in.Agent || call.Actor.Agent
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	maps.DeleteFunc(l.waiting, func(_ string, r *login) bool { return r.expired() })
 	code := newUserCode()
-	for l.waiting[code] != nil {
-		code = newUserCode()
-	}
-	secret := code + "." + rand.Text()
-	l.waiting[code] = &login{
-		LoginRequest: api.LoginRequest{StartLoginInput: in, UserCode: code, Created: time.Now()},
-		secret:       artifact.Sum([]byte(secret)),
+	secret, now := code+"."+rand.Text(), time.Now()
+	err := l.Store.AddLogin(ctx, api.LoginRequest{StartLoginInput: in, UserCode: code, Created: now}, secret, now.Add(loginLifetime))
+	if errors.Is(err, store.ErrExists) {
+		return l.start(ctx, call, in)
+	} else if err != nil {
+		return api.StartedLogin{}, err
 	}
 	return api.StartedLogin{
 		DeviceCode: secret, UserCode: code, URL: l.Site.URL(api.DevicePath + "?code=" + code),
@@ -92,14 +74,14 @@ func (l *logins) start(_ context.Context, call service.Call, in api.StartLoginIn
 
 // poll makes the token only now, so that an approval which no one collects leaves none.
 func (l *logins) poll(ctx context.Context, _ service.Call, in api.PollLoginInput) (api.LoginState, error) {
-	r, err := l.collect(in.DeviceCode)
-	if err != nil || !r.answered {
+	r, err := l.collect(ctx, in.DeviceCode)
+	if err != nil || !r.Answered {
 		return api.LoginState{}, err
 	}
-	if r.approver == "" {
+	if r.Approver == "" {
 		return api.LoginState{}, artifact.Errorf(artifact.CodeForbidden, "the login was denied in the browser")
 	}
-	approver, err := l.Credential(ctx, r.approver)
+	approver, err := l.Credential(ctx, r.Approver)
 	if err != nil {
 		return api.LoginState{}, err
 	}
@@ -108,47 +90,45 @@ func (l *logins) poll(ctx context.Context, _ service.Call, in api.PollLoginInput
 }
 
 // collect returns a request, and forgets it if it has been answered.
-func (l *logins) collect(secret string) (login, error) {
+func (l *logins) collect(ctx context.Context, secret string) (store.Login, error) {
 	code, _, _ := strings.Cut(secret, ".")
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	r := l.waiting[code]
-	if r == nil || r.expired() || r.secret != artifact.Sum([]byte(secret)) {
-		return login{}, artifact.Errorf(artifact.CodeUnauthorized, "the login expired before it was approved").
+	r, err := l.Store.CollectLogin(ctx, tidyCode(code), secret)
+	if errors.Is(err, store.ErrNotFound) {
+		return store.Login{}, artifact.Errorf(artifact.CodeUnauthorized, "the login expired before it was approved").
 			WithHint("Log in again, and approve it within %g minutes.", loginLifetime.Minutes())
 	}
-	if r.answered {
-		delete(l.waiting, code)
-		return *r, nil
+	if err != nil || r.Answered {
+		return r, err
 	}
-	return *r, l.polls.Allow(code)
+	return r, l.polls.Allow(code)
 }
 
-// open runs fn on the unanswered request that a person names.
-func (l *logins) open(actor artifact.Actor, code string, fn func(*login)) error {
+// open runs fn on the code of the unanswered request that a person names.
+func (l *logins) open(actor artifact.Actor, typed string, fn func(code string) error) error {
 	if err := l.guesses.Allow(actor.User.ID); err != nil {
 		return err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	r := l.waiting[tidyCode(code)]
-	if r == nil || r.expired() || r.answered {
+	err := fn(tidyCode(typed))
+	if errors.Is(err, store.ErrNotFound) {
 		return artifact.Errorf(artifact.CodeNotFound, "no login is waiting with that code").
 			WithHint("It may be mistyped, answered already, or more than %g minutes old.", loginLifetime.Minutes())
 	}
-	fn(r)
-	return nil
+	return err
 }
 
-func (l *logins) get(_ context.Context, call service.Call, in api.LoginInput) (request api.LoginRequest, err error) {
-	err = l.open(call.Actor, in.UserCode, func(r *login) { request = r.LoginRequest })
-	return request, err
-}
-
-func (l *logins) answer(_ context.Context, call service.Call, in api.AnswerLoginInput) (api.None, error) {
-	return api.None{}, l.open(call.Actor, in.UserCode, func(r *login) {
-		if r.answered = true; in.Approve {
-			r.approver = call.Actor.Credential
-		}
+func (l *logins) get(ctx context.Context, call service.Call, in api.LoginInput) (api.LoginRequest, error) {
+	var r store.Login
+	err := l.open(call.Actor, in.UserCode, func(code string) (err error) {
+		r, err = l.Store.WaitingLogin(ctx, code)
+		return err
 	})
+	return r.LoginRequest, err
+}
+
+func (l *logins) answer(ctx context.Context, call service.Call, in api.AnswerLoginInput) (api.None, error) {
+	var approver string
+	if in.Approve {
+		approver = call.Actor.Credential
+	}
+	return api.None{}, l.open(call.Actor, in.UserCode, func(code string) error { return l.Store.AnswerLogin(ctx, code, approver) })
 }

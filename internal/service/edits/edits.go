@@ -29,7 +29,7 @@ func Register(c *service.Core) {
 	service.Handle(c, api.ReplaceText, h.replace)
 	service.Handle(c, api.SaveText, h.save)
 	service.Handle(c, api.PreviewText, h.preview)
-	service.Handle(c, api.Editing, (&presence{}).update)
+	service.Handle(c, api.Editing, h.presence)
 }
 
 func (h handlers) open(ctx context.Context, call service.Call, in api.FileInput) (api.Text, error) {
@@ -93,13 +93,14 @@ func (h handlers) save(ctx context.Context, call service.Call, in api.SaveInput)
 	return out, err
 }
 
-func (h handlers) preview(_ context.Context, call service.Call, in api.PreviewInput) (api.Preview, error) {
+func (h handlers) preview(ctx context.Context, call service.Call, in api.PreviewInput) (api.Preview, error) {
 	text, err := readText(call.Artifact, in.Upload)
 	if err != nil {
 		return api.Preview{}, err
 	}
 	// The mark overrules whatever encoding the page declares for its saved form.
-	return api.Preview{Draft: h.Drafts.Hold(call.Artifact.ID, append([]byte("\ufeff"), text...))}, nil
+	draft, err := h.Drafts.Hold(ctx, call, append([]byte("\ufeff"), text...))
+	return api.Preview{Draft: draft}, err
 }
 
 func readText(a artifact.Artifact, upload api.Upload) ([]byte, error) {
