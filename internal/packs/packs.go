@@ -19,15 +19,21 @@ import (
 type Packs struct {
 	store *store.Store
 	blobs blob.Store
+	// suffix ends the name of each new pack.
+	suffix string
 }
 
 // New returns the packs that s indexes and blobs holds.
-func New(s *store.Store, blobs blob.Store) *Packs { return &Packs{s, blobs} }
+func New(s *store.Store, blobs blob.Store) *Packs { return &Packs{s, blobs, ".pack"} }
+
+// Signed returns the same packs, with a mark of their database in each new name. Collect takes
+// no unknown pack that lacks the mark, since another database may use the same folder or bucket.
+func (p *Packs) Signed(mark string) *Packs { return &Packs{p.store, p.blobs, "." + mark + ".pack"} }
 
 // Write stores the files, whose bytes r gives in order, as one durable pack.
 // Nothing refers to the pack until a commit names it.
 func (p *Packs) Write(ctx context.Context, files []artifact.File, r io.Reader) (*store.Pack, error) {
-	pack := &store.Pack{Name: artifact.NewID() + ".pack"}
+	pack := &store.Pack{Name: p.NewName()}
 	for _, f := range files {
 		pack.Blobs = append(pack.Blobs, store.Location{Digest: f.Digest, Pack: pack.Name, Offset: pack.Size, Size: f.Size})
 		pack.Size += f.Size
@@ -58,16 +64,33 @@ func (p *Packs) ReadEach(ctx context.Context, id string, files []artifact.File, 
 	if err != nil {
 		return err
 	}
-	for _, f := range files {
-		data, err := p.ReadAt(ctx, f, locations[f.Digest])
-		if err != nil {
-			return err
+	var ahead map[artifact.Digest][]byte
+	next := 0
+	for i, f := range files {
+		if i == next {
+			ahead, next = p.readAhead(ctx, files[i:], locations)
+			next += i
+		}
+		data, ok := ahead[f.Digest]
+		if !ok {
+			if data, err = p.ReadOrMark(ctx, id, f, locations[f.Digest]); err != nil {
+				return err
+			}
 		}
 		if err := fn(f, data); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// ReadOrMark is ReadAt for a version's file. It marks a corrupt copy, so that publishing the file again heals it.
+func (p *Packs) ReadOrMark(ctx context.Context, id string, f artifact.File, at store.Location) ([]byte, error) {
+	data, err := p.ReadAt(ctx, f, at)
+	if artifact.Is(err, artifact.CodeCorrupt) {
+		err = errors.Join(err, p.store.MarkDamaged(context.WithoutCancel(ctx), id, f.Digest, at.Pack))
+	}
+	return data, err
 }
 
 // ReadAt returns the bytes of a file whose location is known.
@@ -100,5 +123,5 @@ func (p *Packs) ReadAt(ctx context.Context, f artifact.File, at store.Location) 
 
 func corrupt(f artifact.File, how string) error {
 	return artifact.Errorf(artifact.CodeCorrupt, "the stored copy of %q %s", f.Path, how).
-		WithHint("The server's storage is damaged; tell its operator.")
+		WithHint("The server's storage is damaged. Send the file again, and tell the server's operator.")
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/offprint-dev/offprint/internal/mail"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/service/accounts"
+	"github.com/offprint-dev/offprint/internal/service/admin"
 	"github.com/offprint-dev/offprint/internal/service/artifacts"
 	"github.com/offprint-dev/offprint/internal/service/comments"
 	"github.com/offprint-dev/offprint/internal/service/decisions"
@@ -19,6 +20,7 @@ import (
 // register gives every operation its handler.
 func register(core *service.Core) {
 	accounts.Register(core)
+	admin.Register(core)
 	artifacts.Register(core)
 	comments.Register(core)
 	decisions.Register(core)

@@ -49,10 +49,13 @@ func (s *Store) Locate(ctx context.Context, id string, files []artifact.File) (m
 }
 
 func insertPack(ctx context.Context, tx *tx, id string, pack *Pack) error {
-	_, err := exec(ctx, tx, `INSERT INTO packs (name, artifact_id, size, created_at) VALUES ($1, $2, $3, $4)`,
+	inserted, err := exec(ctx, tx, `INSERT INTO packs (name, artifact_id, size, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		pack.Name, id, pack.Size, micros(now()))
 	if err != nil {
 		return err
+	}
+	if inserted == 0 {
+		return Reclaimed()
 	}
 	for chunk := range slices.Chunk(pack.Blobs, rowsPerStatement) {
 		args := []any{id, pack.Name}

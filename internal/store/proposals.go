@@ -42,6 +42,9 @@ func (s *Store) Propose(ctx context.Context, c Commit) (*Snapshot, error) {
 		number, err = one(ctx, tx, scanValue[int], `
 			SELECT p.number FROM proposals p JOIN versions v ON v.artifact_id = p.artifact_id AND v.number = -p.number
 			WHERE p.artifact_id = $1 AND p.branch = $2 AND v.digest = $3`, id, source.Branch, v.Digest[:])
+		if err == nil && c.Pack != nil {
+			return insertPack(ctx, tx, id, c.Pack) // it may replace damaged copies
+		}
 		if !errors.Is(err, ErrNotFound) {
 			return err
 		}

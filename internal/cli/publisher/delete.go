@@ -14,43 +14,73 @@ import (
 )
 
 func deleteCommand(app *cli.App) *cobra.Command {
-	var yes bool
+	var yes, purge bool
 	cmd := &cobra.Command{
 		Use:     "delete REF",
-		Short:   "Delete an artifact and all its versions",
-		Example: "  publisher delete report.md --yes",
+		Short:   "Delete an artifact and all its versions; it can be brought back for 30 days",
+		Example: "  publisher delete report.md --yes\n  publisher delete k3v7q2m5xw4tzr6a --purge",
 		Args:    cli.Args, ValidArgsFunction: app.CompleteArgs,
-		RunE: func(cmd *cobra.Command, args []string) error { return runDelete(cmd.Context(), app, args[0], yes) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runDelete(cmd.Context(), app, args[0], yes, purge) },
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask; required with no terminal")
+	cmd.Flags().BoolVar(&purge, "purge", false, "erase it from the server at once and for good, even if it is already deleted")
 	return cmd
 }
 
-func runDelete(ctx context.Context, app *cli.App, refText string, yes bool) error {
-	ref, err := app.Resolve(ctx, refText)
+// findDoomed describes what is to be deleted. A purge also takes the id or URL of a deleted artifact, and then only its id is known.
+func findDoomed(ctx context.Context, app *cli.App, refText string, purge bool) (ref *cli.Ref, a api.Artifact, err error) {
+	ref, err = app.Resolve(ctx, refText)
+	if purge && artifact.Is(err, artifact.CodeNotFound) {
+		if !artifact.IsID(refText) {
+			return nil, a, artifact.AsError(err).WithHint("If it is already deleted, give its id; `publisher list --deleted` shows them.")
+		}
+		ref = &cli.Ref{Target: api.Target{Artifact: refText}}
+		ref.Conn, err = app.Connect(ctx)
+	}
+	if err != nil {
+		return nil, a, err
+	}
+	a, err = client.Call(ctx, ref.Client, api.GetArtifact, api.VersionInput{Target: ref.Target})
+	if purge && artifact.Is(err, artifact.CodeNotFound) {
+		a.ID, err = ref.Artifact, nil
+	}
+	return ref, a, err
+}
+
+func runDelete(ctx context.Context, app *cli.App, refText string, yes, purge bool) error {
+	ref, a, err := findDoomed(ctx, app, refText, purge)
 	if err != nil {
 		return err
 	}
-	a, err := client.Call(ctx, ref.Client, api.GetArtifact, api.VersionInput{Target: ref.Target})
-	if err != nil {
-		return err
+	what := fmt.Sprintf("%q and its %s", a.Title, term.Count(a.Head, "version"))
+	if a.Head == 0 {
+		what = "the deleted artifact " + a.ID
+	}
+	op, status, action := api.DeleteArtifact, "deleted", "delete "+what
+	if purge {
+		op, status, action = api.Purge, "purged", "erase "+what+" for good"
 	}
 	if !yes {
-		if err := app.Confirm(ctx, fmt.Sprintf("delete %q and its %s", a.Title, term.Count(a.Head, "version"))); err != nil {
+		if err := app.Confirm(ctx, action); err != nil {
 			return err
 		}
 		if ref.Conn, err = app.Connect(ctx); err != nil {
 			return err
 		}
 	}
-	if _, err := client.Call(ctx, ref.Client, api.DeleteArtifact, ref.Target); err != nil {
+	if _, err := client.Call(ctx, ref.Client, op, ref.Target); err != nil {
 		return err
 	}
 	if err := ref.Bases().Forget(a.ID); err != nil {
-		return artifact.Errorf(artifact.CodeFailed, "deleted %q, but cannot forget its local paths: %w", a.Title, err).
+		return artifact.Errorf(artifact.CodeFailed, "%s %s, but cannot forget its local paths: %w", status, what, err).
 			WithHint("Publish them with --new.")
 	}
-	return app.Print(map[string]string{"id": a.ID, "title": a.Title, "status": "deleted"}, func(out *term.Writer) {
+	return app.Print(map[string]string{"id": a.ID, "title": a.Title, "status": status}, func(out *term.Writer) {
+		if purge {
+			out.Linef("Purged %s. Backups, and copies that others have taken, still hold it.", what)
+			return
+		}
 		out.Linef("Deleted %s (%s)", term.Bold.Of(a.Title), a.ID)
+		out.Linef("For %d days, `publisher undelete %s` brings it back.", api.KeptDays, a.ID)
 	})
 }

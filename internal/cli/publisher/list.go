@@ -16,6 +16,7 @@ import (
 
 func listCommand(app *cli.App) *cobra.Command {
 	var in api.ListArtifactsInput
+	var deleted bool
 	scopes := []string{"mine", "shared", "all"}
 	cmd := &cobra.Command{
 		Use:     "list",
@@ -25,6 +26,12 @@ func listCommand(app *cli.App) *cobra.Command {
   publisher list --scope mine --limit 10 --json`,
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if deleted {
+				if err := cli.Apart(cmd, [2]string{"deleted", "scope"}, [2]string{"deleted", "search"}); err != nil {
+					return err
+				}
+				return runListDeleted(cmd.Context(), app, in.Paging)
+			}
 			if !slices.Contains(scopes, in.Scope) {
 				return cli.Usagef("unknown scope %q", in.Scope).WithHint("Give mine, shared or all.")
 			}
@@ -33,6 +40,7 @@ func listCommand(app *cli.App) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&in.Scope, "scope", "all", "whose artifacts: mine, shared (with you) or all")
 	cmd.Flags().StringVar(&in.Query, "search", "", "only those whose title or name holds these `WORDS`")
+	cmd.Flags().BoolVar(&deleted, "deleted", false, "list your deleted artifacts, which undelete can bring back")
 	cli.PagingFlags(cmd, &in.Paging)
 	_ = cmd.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions(scopes, cobra.ShellCompDirectiveNoFileComp))
 	return cmd

@@ -110,7 +110,7 @@ func (p *publication) try(ctx context.Context, t target) (api.Published, error) 
 		return api.Published{}, artifact.Errorf(artifact.CodeInvalid, "%q is of the kind %s, not %s", t.artifact.Title, t.artifact.Kind, p.in.Kind)
 	}
 	if t.head != nil && t.head.Digest == p.content.Digest && !p.in.Propose {
-		return p.published(t, api.Unchanged, t.artifact, t.head), p.confirmSync(ctx, t)
+		return p.unchanged(ctx, t)
 	}
 	if err := p.checkPin(ctx, t); err != nil {
 		return api.Published{}, err
@@ -128,10 +128,8 @@ func (p *publication) try(ctx context.Context, t target) (api.Published, error) 
 	if p.in.DryRun || !p.sendsAll(missing) {
 		return p.forecast(t, missing), nil
 	}
-	if p.pack == nil && len(p.sent) > 0 {
-		if p.pack, err = p.Blobs.Write(ctx, p.sent, p.in.Body); err != nil {
-			return api.Published{}, err
-		}
+	if err := p.receive(ctx); err != nil {
+		return api.Published{}, err
 	}
 	if err := p.checkPage(ctx, t); err != nil {
 		return api.Published{}, err
@@ -145,7 +143,15 @@ func (p *publication) try(ctx context.Context, t target) (api.Published, error) 
 	return out, err
 }
 
-// missing lists the digests of the manifest that the target does not hold.
+// receive stores the bytes that were sent, unless an earlier try has.
+func (p *publication) receive(ctx context.Context) (err error) {
+	if p.pack == nil && len(p.sent) > 0 {
+		p.pack, err = p.Blobs.Write(ctx, p.sent, p.in.Body)
+	}
+	return err
+}
+
+// missing lists the digests of the manifest that the target does not hold, or holds corrupt.
 func (p *publication) missing(ctx context.Context, t target) ([]artifact.Digest, error) {
 	sizes := make(map[artifact.Digest]int64, len(t.files()))
 	for _, f := range t.files() {
@@ -159,6 +165,13 @@ func (p *publication) missing(ctx context.Context, t target) ([]artifact.Digest,
 		}
 		for digest, at := range older {
 			sizes[digest] = at.Size
+		}
+		damaged, err := p.Store.Damaged(ctx, t.artifact.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, digest := range damaged {
+			delete(sizes, digest)
 		}
 	}
 	var missing []artifact.Digest
@@ -204,7 +217,11 @@ func (p *publication) checkPage(ctx context.Context, t target) (err error) {
 	}
 	var source []byte
 	if i := slices.IndexFunc(p.sent, func(f artifact.File) bool { return f.Digest == page.Digest }); i >= 0 {
-		source, err = p.Blobs.ReadAt(ctx, page, p.pack.Blobs[i])
+		if source, err = p.Blobs.ReadAt(ctx, page, p.pack.Blobs[i]); err != nil {
+			if dead, _ := p.Store.PackDeath(ctx, p.pack.Name); !dead.IsZero() {
+				err = store.Reclaimed()
+			}
+		}
 	} else if old, _ := t.head.Manifest.Find(t.head.Manifest.Entry); old == page {
 		return nil
 	} else {

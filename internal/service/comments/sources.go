@@ -37,11 +37,13 @@ type heldPage struct {
 }
 
 func newSources(c *service.Core) *sources {
-	return &sources{
+	s := &sources{
 		core:     c,
 		pages:    cache.New[fileKey](heldBytes, func(p heldPage) int64 { return min(p.size+1024, heldBytes/2) }),
 		projects: cache.New[artifact.Digest, project](32, nil),
 	}
+	c.Caches.Add(s.pages.Clear, s.projects.Clear)
+	return s
 }
 
 type version struct {

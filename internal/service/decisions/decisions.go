@@ -23,6 +23,7 @@ type handlers struct {
 // Register adds this area's operations to the core.
 func Register(c *service.Core) {
 	h := handlers{c, cache.New[versionKey](16*artifact.MiB, questions.weight), cache.New[versionKey](64*artifact.MiB, entries.weight)}
+	c.Caches.Add(h.questions.Clear, h.entries.Clear)
 	service.Handle(c, api.ListDecisions, h.list)
 	service.Handle(c, api.ResolveDecision, h.resolve)
 	service.Handle(c, api.ReopenDecision, h.reopen)
