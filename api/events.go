@@ -31,7 +31,7 @@ const (
 // Event names what changed in an artifact, and carries no content.
 type Event struct {
 	Type       EventType `json:"type"`
-	Seq        int64     `json:"seq" doc:"Counts from 1 in each artifact, with no gaps."`
+	Seq        int64     `json:"seq" doc:"Counts from 1 in each artifact, with no gaps but the one before a reset."`
 	Artifact   string    `json:"artifact"`
 	Version    int       `json:"version,omitempty"`
 	Proposal   int       `json:"proposal,omitempty"`

@@ -100,7 +100,8 @@ func (u *Upload) Stream() *Upload { return u }
 
 // Download is the output of an operation that answers with bytes. The caller closes Body.
 type Download struct {
-	Body   io.ReadCloser
+	Body io.ReadCloser
+	// Length is -1 if the bytes themselves say where they end.
 	Length int64
 }
 

@@ -62,7 +62,7 @@ func write(dir, name string, data []byte) (string, error) {
 	}
 	ext := path.Ext(name)
 	for n, free := 2, name; n <= maxNamesakes; n++ {
-		if err := claim(root, partial, free); !errors.Is(err, fs.ErrExist) {
+		if err := Claim(root, partial, free); !errors.Is(err, fs.ErrExist) {
 			return free, err
 		}
 		free = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ext), n, ext)
@@ -72,8 +72,8 @@ func write(dir, name string, data []byte) (string, error) {
 
 const createNew = os.O_WRONLY | os.O_CREATE | os.O_EXCL
 
-// claim gives a file a name that nothing has, not even a symlink. A link fails where a rename would replace.
-func claim(root *os.Root, partial, name string) error {
+// Claim gives a file a name that nothing has, not even a symlink. A link fails where a rename would replace.
+func Claim(root *os.Root, partial, name string) error {
 	if err := root.Link(partial, name); err == nil || errors.Is(err, fs.ErrExist) {
 		return err
 	}

@@ -50,6 +50,12 @@ func (s *Store) ChangeDocument(ctx context.Context, c DocumentChange) (d api.Doc
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
+		if old.Revision == 0 {
+			// It may have had revisions that a restore has lost.
+			if old.Revision, err = one(ctx, tx, scanValue[int64], `SELECT reset_seq FROM artifacts WHERE id = $1`, c.Artifact); err != nil {
+				return err
+			}
+		}
 		if oldSize > 0 {
 			d = old
 		}

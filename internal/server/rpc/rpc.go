@@ -122,7 +122,9 @@ func (h *handler) stream(w http.ResponseWriter, r *http.Request, d api.Download)
 		return err
 	}
 	w.Header().Set("Content-Type", artifact.TypeBinary)
-	w.Header().Set("Content-Length", strconv.FormatInt(d.Length, 10))
+	if d.Length >= 0 {
+		w.Header().Set("Content-Length", strconv.FormatInt(d.Length, 10))
+	}
 	if _, err := io.Copy(w, body); err != nil {
 		h.log(r, err) // the short body tells the client
 	}
