@@ -50,19 +50,25 @@ func Start(t testing.TB) *Server {
 		"-s3", "-s3.ip.bind=127.0.0.1", "-s3.config=s3.json", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0",
 	}
 	ports := freePorts(t, 8)
+	var sockets []string // no flag moves these
 	for i, part := range []string{"s3", "master", "volume", "filer"} {
 		args = append(args, "-"+part+".port="+ports[2*i], "-"+part+".port.grpc="+ports[2*i+1])
+		sockets = append(sockets, "/tmp/seaweedfs-"+part+"-grpc-"+ports[2*i+1]+".sock")
 	}
 	log, err := os.Create(filepath.Join(dir, "log"))
 	check(t, err)
 	defer log.Close()
 	cmd := exec.CommandContext(context.Background(), weed, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}
+	// One volume at a time: a new master waits 15 seconds before it makes a second.
+	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true", "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
 	check(t, cmd.Start())
 	t.Cleanup(func() {
 		check(t, cmd.Process.Kill())
 		_ = cmd.Wait() // it was killed
+		for _, socket := range sockets {
+			_ = os.Remove(socket) // not every version makes them
+		}
 	})
 	s := &Server{"http://127.0.0.1:" + ports[0]}
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {

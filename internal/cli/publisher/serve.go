@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/daemon"
 	"github.com/offprint-dev/offprint/internal/identity"
@@ -26,7 +27,7 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
   publisher serve --listen 127.0.0.1:8080 --public-url https://pages.example.com --content-domain content.example.net`,
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cli.NotEmpty(cmd, "listen", "public-url", "content-domain", "database", "oidc-issuer"); err != nil {
+			if err := cli.NotEmpty(cmd, "listen", "public-url", "content-domain", "database", "blobs", "oidc-issuer"); err != nil {
 				return err
 			}
 			if err := cli.Apart(cmd, [2]string{"content-domain", "single-host"}); err != nil {
@@ -41,6 +42,9 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 			if _, err := mail.NewSender(config.Mail); err != nil {
 				return err
 			}
+			if _, _, err := blob.ParseS3(config.Blobs); config.Blobs != "" && err != nil {
+				return err
+			}
 			return app.Serve(cmd.Context(), o, config)
 		},
 	}
@@ -52,6 +56,7 @@ Other commands with the same $OFFPRINT_HOME use it as its owner.`,
 	f.BoolVar(&config.SingleHost, "single-host", false, "serve content on the viewer's host, in a stricter sandbox")
 	f.StringSliceVar(&config.AllowCDN, "allow-cdn", nil, "let pages load from `HOST` (repeatable)")
 	f.StringVar(&config.Database, "database", "", "a postgres:// `URL` (default: SQLite in the home)")
+	f.StringVar(&config.Blobs, "blobs", "", "keep files at this s3://BUCKET/PREFIX `URL`, with the usual AWS_ settings (default: in the home)")
 	f.StringSliceVar(&config.Admins, "admin", nil, "make the user `EMAIL` an administrator (repeatable)")
 	f.StringVar(&config.OIDC.Issuer, "oidc-issuer", "", "the `URL` of an OpenID Connect provider to sign in with")
 	f.StringVar(&config.OIDC.ClientID, "oidc-client-id", "", "this server's `ID` there; its secret is $"+identity.SecretVariable)
