@@ -50,20 +50,33 @@ func (s *Store) Undelete(ctx context.Context, owner, id string) (dropped string,
 		if _, err := exec(ctx, tx, `UPDATE artifacts SET deleted_at = NULL, name = $2, search = $3 WHERE id = $1`, id, name, fold(title+" "+name)); err != nil {
 			return err
 		}
-		// Watchers stop at a deletion, so one that is undone becomes what it turned out to be: a change of access.
-		var last api.Event
-		if _, err := one(ctx, tx, func(rows *sql.Rows) (bool, error) { return true, rows.Scan(jsonColumn{&last}) },
-			`SELECT body FROM events WHERE artifact_id = $1 AND seq = $2`, id, seq); err != nil {
-			return err
-		}
-		last.Type = api.EventShare
-		if _, err := exec(ctx, tx, `UPDATE events SET body = $3 WHERE artifact_id = $1 AND seq = $2`, id, seq, jsonColumn{last}); err != nil {
+		if err := reopenLog(ctx, tx, id, seq); err != nil {
 			return err
 		}
 		s.accessChanged(tx)
 		return s.appendEvent(ctx, tx, &api.Event{Type: api.EventShare, Artifact: id})
 	})
 	return dropped, err
+}
+
+// reopenLog lets watchers read past a deletion, which becomes what it turned out to be: a change of access.
+// seq is the artifact's, and is ahead of its log if it came from a backup while deleted.
+func reopenLog(ctx context.Context, tx *tx, id string, seq int64) error {
+	scan := func(rows *sql.Rows) (e api.Event, err error) {
+		err = rows.Scan(jsonColumn{&e})
+		return e, err
+	}
+	last, err := one(ctx, tx, scan, `SELECT body FROM events WHERE artifact_id = $1 ORDER BY seq DESC LIMIT 1`, id)
+	if err != nil {
+		return err
+	}
+	last.Type = api.EventShare
+	_, err = exec(ctx, tx, `UPDATE events SET body = $3 WHERE artifact_id = $1 AND seq = $2`, id, last.Seq, jsonColumn{last})
+	if err == nil && last.Seq < seq {
+		reset := api.Event{Type: api.EventReset, Artifact: id, Seq: seq, Time: now()}
+		_, err = exec(ctx, tx, `INSERT INTO events (artifact_id, seq, body) VALUES ($1, $2, $3)`, id, seq, jsonColumn{reset})
+	}
+	return err
 }
 
 // EraseDeleted erases the artifacts that were deleted before a time, each in a write of its own, and counts them.
@@ -122,7 +135,7 @@ func (s *Store) erase(ctx context.Context, tx *tx, id string) error {
 		case "packs":
 			statement, args = `UPDATE packs SET dead_at = $2 WHERE artifact_id = $1 AND dead_at IS NULL`, append(args, micros(now()))
 		case "events":
-			statement += ` AND seq < (SELECT seq FROM artifacts WHERE id = $1)`
+			statement += ` AND seq < (SELECT MAX(seq) FROM events WHERE artifact_id = $1)`
 		}
 		if _, err := exec(ctx, tx, statement, args...); err != nil {
 			return err

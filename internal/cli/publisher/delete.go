@@ -20,7 +20,9 @@ func deleteCommand(app *cli.App) *cobra.Command {
 		Short:   "Delete an artifact and all its versions; it can be brought back for 30 days",
 		Example: "  publisher delete report.md --yes\n  publisher delete k3v7q2m5xw4tzr6a --purge",
 		Args:    cli.Args, ValidArgsFunction: app.CompleteArgs,
-		RunE: func(cmd *cobra.Command, args []string) error { return runDelete(cmd.Context(), app, args[0], yes, purge) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runDelete(cmd.Context(), app, args[0], yes, purge)
+		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask; required with no terminal")
 	cmd.Flags().BoolVar(&purge, "purge", false, "erase it from the server at once and for good, even if it is already deleted")

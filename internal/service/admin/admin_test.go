@@ -148,7 +148,7 @@ func testUndelete(l *lab) {
 	b := named()
 	call(l, api.DeleteArtifact, b)
 	first := call(l, api.ListDeleted, api.Paging{Limit: 1})
-	listed := append(first.Items, call(l, api.ListDeleted, api.Paging{Cursor: first.NextCursor}).Items...)
+	listed := slices.Concat(first.Items, call(l, api.ListDeleted, api.Paging{Cursor: first.NextCursor}).Items)
 	if len(listed) != 2 || listed[0].ID != b.Artifact || listed[1].ID != a.Artifact {
 		l.Errorf("%+v", listed)
 	}
@@ -156,7 +156,11 @@ func testUndelete(l *lab) {
 	if theirs := must(client.Call(l.Context(), other, api.ListDeleted, api.Paging{})); len(theirs.Items) > 0 {
 		l.Errorf("another user sees %+v", theirs)
 	}
+	l.exec(`UPDATE artifacts SET seq = 100 WHERE id = $1`, b.Artifact) // as a restore leaves it
 	call(l, api.Undelete, b)
+	if log := call(l, api.ListEvents, api.ListEventsInput{Target: b}).Items; len(log) != 4 || log[1].Type != api.EventShare || log[2].Type != api.EventReset {
+		l.Errorf("after a restore: %+v", log)
+	}
 	if out := call(l, api.Undelete, a); out.Name != "" || out.DroppedName != "report" {
 		l.Errorf("%+v", out)
 	}
