@@ -60,8 +60,7 @@ func Start(t testing.TB) *Server {
 	defer log.Close()
 	cmd := exec.CommandContext(context.Background(), weed, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
-	// One volume at a time: a new master waits 15 seconds before it makes a second.
-	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true", "WEED_MASTER_VOLUME_GROWTH_COPY_1=1"}
+	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}
 	check(t, cmd.Start())
 	t.Cleanup(func() {
 		check(t, cmd.Process.Kill())
@@ -82,15 +81,20 @@ func Start(t testing.TB) *Server {
 	}
 }
 
-// prepare makes the bucket, and succeeds once it takes an object.
+// prepare makes the bucket, and writes twice: a new server holds its second write until it is 15 seconds old.
 func (s *Server) prepare(ctx context.Context) error {
 	client := s3.New(s3.Options{
 		BaseEndpoint: &s.Endpoint, UsePathStyle: true, Region: region, Retryer: aws.NopRetryer{},
 		Credentials: credentials.NewStaticCredentialsProvider(key, secret, ""),
 	})
 	_, _ = client.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: aws.String(bucket)}) // an earlier round may have made it
-	_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: aws.String(bucket), Key: aws.String("ready"), Body: strings.NewReader("yes")})
-	return err
+	for range 2 {
+		_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: aws.String(bucket), Key: aws.String("ready"), Body: strings.NewReader("yes")})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Bucket returns the s3:// URL of an empty prefix, and points the SDK at the server until the test ends.
