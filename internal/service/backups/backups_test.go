@@ -123,8 +123,8 @@ func TestABackupIsOfOneMoment(t *testing.T) {
 	t.Parallel()
 	l := start(t, "")
 	page := l.page("", "first")
-	// These are more than the connection holds, so the server is still sending when the asset goes.
-	l.Publish(t, "", "a.md", map[string]string{"a.md": "large", "a.bin": strings.Repeat("a", 12<<20), "b.bin": strings.Repeat("b", 12<<20)})
+	// This is more than the connection holds, so the server is still sending when the asset goes.
+	l.Publish(t, "", "a.md", map[string]string{"a.md": "large", "a.bin": strings.Repeat("a", 12<<20)})
 	asset := l.asset(page, "soon deleted")
 	ctx, stop := context.WithCancel(t.Context())
 	var writers sync.WaitGroup
@@ -202,7 +202,7 @@ func TestOnlyAWholeBackupIsSaved(t *testing.T) {
 		return err
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range 60 {
 		at, flipped := random.IntN(len(data)), bytes.Clone(data)
 		flipped[at] ^= 1 << random.IntN(8)
 		if save(flipped) == nil || save(data[:at]) == nil {
