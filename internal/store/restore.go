@@ -151,6 +151,13 @@ func (f *fitting) mergeUsers(ctx context.Context, server querier, heir string) {
 	}
 	_, err := all(ctx, server, scan, `SELECT id, name_key FROM users`)
 	f.err = errors.Join(f.err, err)
+	// Joining must not let a disabled user back in, nor lock out the heir or the server's owner.
+	for _, id := range fittingList[string](ctx, f,
+		`SELECT m.becomes FROM merged_users m JOIN users u ON u.id = m.was WHERE u.disabled_at IS NOT NULL AND m.becomes <> $1`, heir) {
+		if f.err == nil {
+			_, f.err = exec(ctx, server, `UPDATE users SET disabled_at = $2 WHERE id = $1 AND disabled_at IS NULL AND id NOT IN `+owner, id, micros(now()))
+		}
+	}
 	f.done.Unnamed = fittingList[string](ctx, f, `SELECT name FROM artifacts WHERE id IN (`+namesakes+`) ORDER BY name`)
 	f.exec(ctx, `UPDATE artifacts SET name = '' WHERE id IN (`+namesakes+`)`)
 	// A backup must not add a way to sign in as one of the server's users.

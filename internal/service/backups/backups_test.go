@@ -247,6 +247,27 @@ func TestTheRestorerMayAlsoBeInTheBackup(t *testing.T) {
 	}
 }
 
+func TestADisabledUserStaysSoOnAServerThatHasThem(t *testing.T) {
+	t.Parallel()
+	from := start(t, "")
+	page := from.page("", "private")
+	for _, name := range []string{"ann", "bob"} {
+		from.Share(t, page.Artifact, name, artifact.RoleViewer)
+		user, err := from.Core.Store.UserByName(t.Context(), name)
+		check(t, err)
+		check(t, from.Core.Store.SetDisabled(t.Context(), user.ID, true))
+	}
+	to := start(t, "")
+	ann, _ := to.User(t, "ann")
+	c, _ := to.User(t, "bob")
+	bob := to.as(c)
+	check(t, to.Core.Store.SetAdmins(t.Context(), []string{must(bob, api.WhoAmI, api.None{}).User.ID}))
+	bob.restore(from.backup()) // which also checks that it did not lock bob out
+	if _, err := client.Call(t.Context(), ann, api.GetArtifact, api.VersionInput{Target: page}); !artifact.Is(err, artifact.CodeUnauthorized) {
+		t.Errorf("ann was disabled, and reading the page gave %v", err)
+	}
+}
+
 func TestOlderDataIsMigrated(t *testing.T) {
 	t.Parallel()
 	data, err := os.ReadFile("testdata/schema-0014.backup")
