@@ -30,7 +30,7 @@ var (
 	})
 	Purge = declare[Target, None](Spec{
 		Name: "artifacts.purge", Summary: "Erase an artifact of yours, deleted or not, at once and for good",
-		Write: true, Destructive: true, Consent: "delete",
+		Write: true, Manage: true, Destructive: true, Consent: "delete",
 	})
 )
 
