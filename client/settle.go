@@ -6,6 +6,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/clock"
 )
 
 const settleTries = 10
@@ -15,9 +16,7 @@ const settleTries = 10
 func Settle[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In) (Out, error) {
 	out, unknown := Call(ctx, c, op, in)
 	for i := 0; i < settleTries && artifact.Is(unknown, artifact.CodeUncertain); i++ {
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, time.Second) {
 			return out, unknown
 		}
 		// Another failure would say nothing of the first call.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/render"
+	"github.com/offprint-dev/offprint/internal/clip"
 )
 
 // The codes of Check's warnings.
@@ -56,10 +57,7 @@ func Check(file string, refs []render.Ref, caps artifact.Capabilities, allowCDN 
 
 func problem(ref render.Ref, caps artifact.Capabilities, allowCDN []string) (code, message string) {
 	const shown = 500
-	url := ref.URL
-	if len(url) > shown {
-		url = strings.ToValidUTF8(url[:shown], "") + "…"
-	}
+	url := clip.Text(ref.URL, shown)
 	if _, remote := ref.Remote(); ref.Kind == render.Download && !remote && !caps.Downloads {
 		if strings.HasPrefix(url, "data:") || url == "" || url[0] == '#' {
 			url = "this link"

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/clock"
 )
 
 const (
@@ -72,10 +73,7 @@ func (s *Store) Listen(ctx context.Context, log *slog.Logger) {
 func every(ctx context.Context, pause time.Duration, fn func()) {
 	for ctx.Err() == nil {
 		fn()
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
+		clock.Sleep(ctx, pause)
 	}
 }
 
