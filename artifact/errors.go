@@ -101,6 +101,9 @@ func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: err.Error(), cause: err}
 }
 
+// Usagef makes the error for a wrong command line or setting. A command gives its usage to one that has no hint.
+func Usagef(format string, args ...any) *Error { return Errorf(CodeUsage, format, args...) }
+
 // WithHint sets what the user should do next, and returns e.
 func (e *Error) WithHint(format string, args ...any) *Error {
 	e.Hint = fmt.Sprintf(format, args...)

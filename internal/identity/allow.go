@@ -1,12 +1,14 @@
 package identity
 
 import (
-	"net/mail"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
+
+	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/mail"
 )
 
 // allowList holds addresses, and domains with a leading @, in lower case.
@@ -18,8 +20,8 @@ func newAllowList(entries, admins []string) (list allowList, err error) {
 		if !strings.Contains(entry, "@") {
 			entry = "@" + entry
 		}
-		if !IsEmail("a"+entry) || strings.Contains(entry, "*") {
-			return nil, badSetting("--oidc-allow %q is neither a domain nor an email address", given).
+		if !mail.IsAddress("a"+entry) || strings.Contains(entry, "*") {
+			return nil, artifact.Usagef("--oidc-allow %q is neither a domain nor an email address", given).
 				WithHint("Name each domain in full, such as example.com or eng.example.com.")
 		}
 		list = append(list, entry)
@@ -31,7 +33,7 @@ func newAllowList(entries, admins []string) (list allowList, err error) {
 }
 
 func (l allowList) has(email string) bool {
-	if !IsEmail(email) || strings.ContainsFunc(email, passesForASCII) {
+	if !mail.IsAddress(email) || strings.ContainsFunc(email, passesForASCII) {
 		return false
 	}
 	email = strings.ToLower(email)
@@ -42,10 +44,4 @@ func (l allowList) has(email string) bool {
 // with their case folded, so an address with one would find someone else's account.
 func passesForASCII(r rune) bool {
 	return r >= utf8.RuneSelf && cases.Fold().String(string(r))[0] < utf8.RuneSelf
-}
-
-// IsEmail reports whether text is a bare email address.
-func IsEmail(text string) bool {
-	parsed, err := mail.ParseAddress(text)
-	return err == nil && parsed.Address == text
 }

@@ -48,11 +48,11 @@ func New(c Config, admins []string) (*Provider, error) {
 	issuer, err := url.Parse(c.Issuer)
 	switch {
 	case c.Issuer == "" || c.ClientID == "":
-		return nil, badSetting("sign-in by OpenID Connect needs both --oidc-issuer and --oidc-client-id")
+		return nil, artifact.Usagef("sign-in by OpenID Connect needs both --oidc-issuer and --oidc-client-id")
 	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !site.IsLoopback(issuer.Hostname())):
-		return nil, badSetting("--oidc-issuer %q is not an https URL", c.Issuer)
+		return nil, artifact.Usagef("--oidc-issuer %q is not an https URL", c.Issuer)
 	case len(c.Allow) == 0:
-		return nil, badSetting("with no --oidc-allow, anyone who has an account at %s could sign in", issuer.Host).
+		return nil, artifact.Usagef("with no --oidc-allow, anyone who has an account at %s could sign in", issuer.Host).
 			WithHint("Name the domains or people who may, as in --oidc-allow example.com,ada@example.org.")
 	}
 	if c.Name == "" {
@@ -60,10 +60,6 @@ func New(c Config, admins []string) (*Provider, error) {
 	}
 	allowed, err := newAllowList(c.Allow, admins)
 	return &Provider{Config: c, allowed: allowed, client: &http.Client{Timeout: 15 * time.Second}}, err
-}
-
-func badSetting(format string, args ...any) *artifact.Error {
-	return artifact.Errorf(artifact.CodeUsage, format, args...)
 }
 
 // Attempt holds the secrets of one sign-in, which the browser keeps while it is at the provider.

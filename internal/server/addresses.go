@@ -28,13 +28,13 @@ func newSite(config Config) (_ *site.Site, err error) {
 	switch {
 	case config.ContentDomain == "":
 	case config.SingleHost:
-		return nil, badSetting("--content-domain and --single-host cannot go together").
+		return nil, artifact.Usagef("--content-domain and --single-host cannot go together").
 			WithHint("Keep --content-domain if you have wildcard DNS, and --single-host if not.")
 	case config.TLS.Domain != "":
-		return nil, badSetting("--content-domain and --domain cannot go together").
+		return nil, artifact.Usagef("--content-domain and --domain cannot go together").
 			WithHint("--domain gets no wildcard certificate. Drop --content-domain, or put a TLS proxy in front and use --public-url.")
 	case s.ContentDomain == "":
-		return nil, badSetting("--content-domain %q is not a domain name", config.ContentDomain).
+		return nil, artifact.Usagef("--content-domain %q is not a domain name", config.ContentDomain).
 			WithHint("Give one like example-pages.net, with no scheme or port.")
 	}
 	if s.Viewer, err = publicViewer(config); err != nil {
@@ -69,7 +69,7 @@ func publicViewer(config Config) (*url.URL, error) {
 	}
 	if text == "" {
 		if listen != "" && !site.IsLoopback(site.Hostname(listen)) {
-			return nil, badSetting("a server on %s needs to know the address that people will open", listen).
+			return nil, artifact.Usagef("a server on %s needs to know the address that people will open", listen).
 				WithHint("Add --public-url https://HOST behind a TLS proxy, or --domain HOST without one, or listen on 127.0.0.1. " +
 					"In a container that only this machine opens, use --public-url http://localhost:PORT.")
 		}
@@ -80,10 +80,10 @@ func publicViewer(config Config) (*url.URL, error) {
 	case err != nil:
 		return nil, err
 	case domain != "" && (u.Scheme != "https" || u.Hostname() != domain):
-		return nil, badSetting("--public-url %s is not where --domain %s serves", u, domain).
+		return nil, artifact.Usagef("--public-url %s is not where --domain %s serves", u, domain).
 			WithHint("Leave --public-url out. With --domain it only names another port, as in https://%s:8443.", domain)
 	case u.Scheme == "http" && !forTrials(u.Hostname()) && !config.AllowPlainHTTP:
-		return nil, badSetting("with --public-url %s, tokens and private pages would cross the network unencrypted", u).
+		return nil, artifact.Usagef("with --public-url %s, tokens and private pages would cross the network unencrypted", u).
 			WithHint("Use https:// behind a TLS proxy, or --domain HOST. On a network that is itself encrypted, such as a VPN, add --allow-plain-http.")
 	}
 	return u, nil
@@ -94,7 +94,7 @@ func parsePublicURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" ||
 		u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "" {
-		return nil, badSetting("--public-url %q is not an origin", text).WithHint(hint)
+		return nil, artifact.Usagef("--public-url %q is not an origin", text).WithHint(hint)
 	}
 	// Spelled as browsers do in an Origin: in ASCII, and without the usual port.
 	host, port := site.DomainName(u.Hostname()), strings.TrimLeft(u.Port(), "0")
@@ -102,7 +102,7 @@ func parsePublicURL(text string) (*url.URL, error) {
 		host = ip.String()
 	}
 	if host == "" || u.Port() != "" && !isPort(port) {
-		return nil, badSetting("--public-url %q is not an address that a browser can open", text).WithHint(hint)
+		return nil, artifact.Usagef("--public-url %q is not an address that a browser can open", text).WithHint(hint)
 	}
 	usual := map[string]string{"http": "80", "https": "443"}[u.Scheme]
 	return &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(net.JoinHostPort(host, cmp.Or(port, usual)), ":"+usual)}, nil
@@ -114,16 +114,16 @@ func checkContentDomain(content, viewer string) error {
 	local := site.IsLoopback(viewer)
 	switch suffix, _ := publicsuffix.PublicSuffix(content); {
 	case local && !site.IsLoopback(content):
-		return badSetting("--content-domain %s is of no use to a server that only this machine opens", content).
+		return artifact.Usagef("--content-domain %s is of no use to a server that only this machine opens", content).
 			WithHint("Add --public-url with the https:// address that people will open, or leave --content-domain out.")
 	case !local && site.IsLoopback(content):
-		return badSetting("--content-domain %s would lead each visitor of %s to their own machine", content, viewer).WithHint(hint)
+		return artifact.Usagef("--content-domain %s would lead each visitor of %s to their own machine", content, viewer).WithHint(hint)
 	case content == "localhost":
 		return nil
 	case content == suffix && !strings.Contains(content, "."):
-		return badSetting("--content-domain %s is a top-level domain", content).WithHint(hint)
+		return artifact.Usagef("--content-domain %s is a top-level domain", content).WithHint(hint)
 	case strings.HasSuffix("."+viewer, "."+content) || !local && strings.HasSuffix(content, "."+viewer) || shareCookies(content, viewer):
-		return badSetting("pages under --content-domain %s would share cookies with %s", content, viewer).WithHint(hint)
+		return artifact.Usagef("pages under --content-domain %s would share cookies with %s", content, viewer).WithHint(hint)
 	}
 	return nil
 }
@@ -136,10 +136,6 @@ func shareCookies(a, b string) bool {
 
 // forTrials reports whether a name is one of those that nobody can register.
 func forTrials(host string) bool { return site.IsLoopback(host) || strings.HasSuffix(host, ".test") }
-
-func badSetting(format string, args ...any) *artifact.Error {
-	return artifact.Errorf(artifact.CodeUsage, format, args...)
-}
 
 // localViewer gives the viewer a name of its own. Cookies ignore ports, so on
 // plain localhost every other local program would be sent the sign-in.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/offprint-dev/offprint/artifact"
 )
 
 // proxies are the networks whose word on a request's sender is taken.
@@ -21,9 +23,9 @@ func parseProxies(texts []string) (list proxies, err error) {
 		}
 		switch {
 		case err != nil || network.Addr().Is4In6():
-			return nil, badSetting("--trusted-proxy %q is not an address or a network", text).WithHint("Give one like 127.0.0.1 or 10.0.0.0/24.")
+			return nil, artifact.Usagef("--trusted-proxy %q is not an address or a network", text).WithHint("Give one like 127.0.0.1 or 10.0.0.0/24.")
 		case network.Bits() == 0:
-			return nil, badSetting("with --trusted-proxy %s, anyone could claim any address", text).WithHint("Name only the proxy's own address or network.")
+			return nil, artifact.Usagef("with --trusted-proxy %s, anyone could claim any address", text).WithHint("Name only the proxy's own address or network.")
 		}
 		list = append(list, network)
 	}

@@ -40,26 +40,26 @@ type Config struct {
 func (c *Config) Check() error {
 	if c.Domain == "" {
 		if c.Directory+c.Email+c.CAFile+c.HTTPListen != "" {
-			return badSetting("--http-listen and the --acme flags do nothing without --domain").
+			return artifact.Usagef("--http-listen and the --acme flags do nothing without --domain").
 				WithHint("Add --domain HOST, or leave them out if a proxy holds the certificate.")
 		}
 		return nil
 	}
 	host := c.Host()
 	if !strings.Contains(host, ".") {
-		return badSetting("--domain %q is not a full host name", c.Domain).
+		return artifact.Usagef("--domain %q is not a full host name", c.Domain).
 			WithHint("Give one like pages.example.com, with no scheme, port or wildcard. The port goes in --listen.")
 	}
 	if suffix, icann := publicsuffix.PublicSuffix(host); c.Directory == "" && !icann && !strings.Contains(suffix, ".") {
-		return badSetting("Let's Encrypt issues no certificate for a name under .%s", suffix).
+		return artifact.Usagef("Let's Encrypt issues no certificate for a name under .%s", suffix).
 			WithHint("Use a public name, or name your own authority with --acme-directory.")
 	}
 	if u, err := url.Parse(c.Directory); c.Directory != "" && (err != nil || u.Scheme != "https" || u.Hostname() == "") {
-		return badSetting("--acme-directory %q is not an https URL", c.Directory).
+		return artifact.Usagef("--acme-directory %q is not an https URL", c.Directory).
 			WithHint("Give one like https://ca.example.com/acme/directory. If its certificate is private, add --acme-ca FILE.")
 	}
 	if a, err := mail.ParseAddress(c.Email); c.Email != "" && (err != nil || a.Address != c.Email) {
-		return badSetting("--acme-email %q is not an email address", c.Email).WithHint("Give one like ops@example.com.")
+		return artifact.Usagef("--acme-email %q is not an email address", c.Email).WithHint("Give one like ops@example.com.")
 	}
 	_, err := c.roots()
 	return err
@@ -75,11 +75,11 @@ func (c *Config) roots() (*x509.CertPool, error) {
 	const hint = "Give --acme-ca a PEM file with the authority's root certificate."
 	text, err := os.ReadFile(c.CAFile)
 	if err != nil {
-		return nil, badSetting("cannot read --acme-ca: %w", err).WithHint(hint)
+		return nil, artifact.Usagef("cannot read --acme-ca: %w", err).WithHint(hint)
 	}
 	roots := x509.NewCertPool()
 	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(text), "\ufeff"))) {
-		return nil, badSetting("%s holds no certificate", c.CAFile).WithHint(hint)
+		return nil, artifact.Usagef("%s holds no certificate", c.CAFile).WithHint(hint)
 	}
 	return roots, nil
 }
@@ -102,8 +102,4 @@ func listen(ctx context.Context, addr, flag string) (net.Listener, error) {
 			WithHint("Free the port, or choose another with %s HOST:PORT. On Linux, one below 1024 takes CAP_NET_BIND_SERVICE.", flag)
 	}
 	return l, nil
-}
-
-func badSetting(format string, args ...any) *artifact.Error {
-	return artifact.Errorf(artifact.CodeUsage, format, args...)
 }
