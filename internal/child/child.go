@@ -8,46 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/shlex"
-
 	"github.com/offprint-dev/offprint/artifact"
 )
-
-// Split turns a command line into words, with a shell's quoting and none of its expansions, and checks that the program is there.
-func Split(line string) ([]string, error) {
-	if runtime.GOOS == "windows" {
-		line = strings.ReplaceAll(line, `\`, `\\`) // it separates folders there
-	}
-	words, err := shlex.Split(line)
-	if err == nil && len(words) == 0 {
-		err = errors.New("it is empty")
-	}
-	if err == nil {
-		_, err = exec.LookPath(words[0])
-	}
-	if err != nil {
-		return nil, artifact.Errorf(artifact.CodeUsage, "cannot run the command %.200q: %w", line, err).
-			WithHint("Give a program and its arguments; a script in this folder is ./NAME. There is no shell; for one, write \"sh -c '...'\".")
-	}
-	return words, nil
-}
-
-// Join makes a line that Split turns into words.
-func Join(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if runtime.GOOS != "windows" {
-			word = strings.ReplaceAll(word, `\`, `\\`)
-		}
-		quoted[i] = `"` + strings.ReplaceAll(word, `"`, `"'"'"`) + `"`
-	}
-	return strings.Join(quoted, " ")
-}
 
 // Environ is env without Offprint's variables.
 func Environ(env []string) []string {

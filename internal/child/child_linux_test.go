@@ -14,12 +14,12 @@ import (
 )
 
 func TestSplitExpandsNothing(t *testing.T) {
-	words, err := Split(`echo "a b" '$HOME' ; *`)
+	words, err := Command(`echo "a b" '$HOME' ; *`)
 	if want := []string{"echo", "a b", "$HOME", ";", "*"}; err != nil || !slices.Equal(words, want) {
 		t.Errorf("got %q, %v", words, err)
 	}
 	for _, line := range []string{"", " ", `echo "a`, "./no-such-program"} {
-		if _, err := Split(line); !artifact.Is(err, artifact.CodeUsage) {
+		if _, err := Command(line); !artifact.Is(err, artifact.CodeUsage) {
 			t.Errorf("%q: %v", line, err)
 		}
 	}

@@ -42,7 +42,7 @@ func (f *replyFlags) check(cmd *cobra.Command) (err error) {
 	case f.options.PerHour <= 0 || f.options.Timeout <= 0:
 		return cli.Usagef("--reply-limit and --reply-timeout must be above zero")
 	case given("reply-with"):
-		f.options.Command, err = child.Split(f.line)
+		f.options.Command, err = child.Command(f.line)
 	}
 	return err
 }
