@@ -3,12 +3,12 @@ package workflow
 import (
 	"encoding/json"
 	"errors"
-	"net/url"
 	"reflect"
-	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/offprint-dev/offprint/internal/jsonref"
 )
 
 // schema is the shape that an answer must have.
@@ -62,7 +62,7 @@ type cycles struct {
 }
 
 func (c *cycles) anywhere(node any) bool {
-	for _, child := range members(node) {
+	for _, child := range jsonref.Children(node) {
 		if c.anywhere(child) {
 			return true
 		}
@@ -86,7 +86,7 @@ func (c *cycles) from(node any) bool {
 		case "not", "if", "then", "else":
 			next = append(next, value)
 		case "allOf", "anyOf", "oneOf", "dependentSchemas", "dependencies":
-			next = append(next, members(value)...)
+			next = append(next, jsonref.Children(value)...)
 		case "$ref", "$dynamicRef":
 			if ref, ok := value.(string); ok {
 				next = append(next, c.target(ref, node))
@@ -104,29 +104,8 @@ func (c *cycles) from(node any) bool {
 
 // target follows a path from the root. Any other reference counts as leading back to self.
 func (c *cycles) target(ref string, self any) any {
-	ref, _ = url.PathUnescape(ref)
-	steps := strings.Split(ref, "/")
-	if steps[0] != "#" {
-		return self
+	if node, _ := jsonref.Follow(c.root, ref); node != nil {
+		return node
 	}
-	node := c.root
-	for _, step := range steps[1:] {
-		object, _ := node.(map[string]any)
-		items, _ := node.([]any)
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
-			node = items[i]
-		} else if node = object[strings.NewReplacer("~1", "/", "~0", "~").Replace(step)]; node == nil {
-			return self
-		}
-	}
-	return node
-}
-
-func members(node any) []any {
-	items, _ := node.([]any)
-	object, _ := node.(map[string]any)
-	for _, item := range object {
-		items = append(items, item)
-	}
-	return items
+	return self
 }

@@ -3,9 +3,8 @@ package pagedata
 import (
 	"errors"
 	"fmt"
-	"net/url"
-	"strconv"
-	"strings"
+
+	"github.com/offprint-dev/offprint/internal/jsonref"
 )
 
 // A few lines of schema can ask for years of checking, and a validator cannot be
@@ -23,7 +22,7 @@ type budget int
 func (b *budget) spend(root, node, value any, depth int) error {
 	keywords, _ := node.(map[string]any)
 	text, _ := value.(string)
-	inside := children(value)
+	inside := jsonref.Children(value)
 	if *b -= budget(1 + len(keywords) + len(inside) + quoting(keywords, value)*(depth+1)/bytesPerStep); *b < 0 {
 		return fmt.Errorf("checking it goes over the limit of %d steps a version", maxSteps)
 	}
@@ -49,19 +48,20 @@ func (b *budget) spend(root, node, value any, depth int) error {
 		}
 		switch keyword {
 		case "$ref":
-			target, _ := follow(root, argument) // checkRefs has passed it
+			ref, _ := argument.(string)
+			target, _ := jsonref.Follow(root, ref) // checkRefs has passed it
 			apply([]any{target}, value)
 		case "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
 			apply(list, value)
 		case "dependentSchemas", "dependencies":
-			apply(children(argument), value)
+			apply(jsonref.Children(argument), value)
 		case "properties":
 			declared, _ := argument.(map[string]any)
 			for name, v := range object {
 				apply([]any{declared[name]}, v)
 			}
 		case "patternProperties":
-			apply(children(argument), inside...)
+			apply(jsonref.Children(argument), inside...)
 		case "propertyNames":
 			for name := range object {
 				apply(list, name)
@@ -98,7 +98,7 @@ func size(value any) int {
 	for key := range object {
 		n += len(key)
 	}
-	for _, child := range children(value) {
+	for _, child := range jsonref.Children(value) {
 		n += size(child)
 	}
 	return n
@@ -113,35 +113,14 @@ func checkRefs(root, node any) error {
 		}
 	}
 	if ref, used := keywords["$ref"].(string); used {
-		if _, ok := follow(root, ref); !ok {
+		if _, ok := jsonref.Follow(root, ref); !ok {
 			return errors.New("a $ref must be the path of a part of the same schema, as in #/$defs/name; nothing else is loaded")
 		}
 	}
-	for _, child := range children(node) {
+	for _, child := range jsonref.Children(node) {
 		if err := checkRefs(root, child); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// follow returns the part of root that a reference of the form #/a/b names.
-func follow(root, ref any) (node any, ok bool) {
-	text, _ := ref.(string)
-	pointer, err := url.PathUnescape(text)
-	steps := strings.Split(pointer, "/")
-	if err != nil || !strings.HasPrefix(text, "#") || steps[0] != "#" {
-		return nil, false
-	}
-	node = root
-	for _, step := range steps[1:] {
-		object, _ := node.(map[string]any)
-		items, _ := node.([]any)
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
-			node = items[i]
-		} else if node, ok = object[strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")]; !ok {
-			return nil, false
-		}
-	}
-	return node, true
 }

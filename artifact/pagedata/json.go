@@ -5,10 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/offprint-dev/offprint/artifact/render"
+	"github.com/offprint-dev/offprint/internal/jsonref"
 )
 
 const maxDepth = 64
@@ -41,19 +40,10 @@ func checkDepth(value any, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("it is nested deeper than the limit of %d", maxDepth)
 	}
-	for _, item := range children(value) {
+	for _, item := range jsonref.Children(value) {
 		if err := checkDepth(item, depth+1); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// children returns an array's items, or an object's values.
-func children(value any) []any {
-	if object, ok := value.(map[string]any); ok {
-		return slices.Collect(maps.Values(object))
-	}
-	items, _ := value.([]any)
-	return items
 }
