@@ -1,10 +1,15 @@
 // The globals of a workflow. The engine runs this as the body of a function of
 // `host` (see host.go), to which only strings and numbers cross.
 const { parse, stringify } = JSON;
+
+/** @typedef {{ resolve(result: unknown): void, reject(error: Error): void, error: Error }} Waiter */
+/** @type {Map<number, Waiter>} */
 const waiting = new Map();
+/** @type {Map<number, () => void>} */
 const timers = new Map();
 const refusals = new WeakSet();
 
+/** @param {unknown} value */
 function show(value) {
   if (typeof value !== "object" || value === null || value instanceof Error) return String(value);
   try {
@@ -14,14 +19,17 @@ function show(value) {
   }
 }
 
+/** @param {any} error Whatever a script threw. */
 const stackOf = (error) => String(error?.stack ?? "");
 
+/** @param {() => number} begin Starts a call in the host, and returns its id. */
 function call(begin) {
   // Made now, while the stack still holds the script's line.
   const error = new Error();
   return new Promise((resolve, reject) => waiting.set(begin(), { resolve, reject, error }));
 }
 
+/** @type {(name: string, items: unknown, work: (item: unknown, index: number) => unknown) => Promise<unknown[]>} */
 function each(name, items, work) {
   if (!Array.isArray(items)) throw new TypeError(`${name}() takes an array, not ${show(items).slice(0, 80)}`);
   host.items(name, items.length);
@@ -31,7 +39,7 @@ function each(name, items, work) {
       try {
         value = await work(item, index);
       } catch (error) {
-        if (refusals.has(error)) throw error;
+        if (refusals.has(/** @type {object} */ (error))) throw error;
         host.threw(`${name}() dropped item ${index}: ${show(error)}`, stackOf(error));
       }
       if (value === null) host.dropped();
@@ -40,10 +48,12 @@ function each(name, items, work) {
   );
 }
 
+/** @param {unknown} thunks */
 async function parallel(thunks) {
   return each("parallel", thunks, (thunk) => (typeof thunk === "function" ? thunk() : thunk));
 }
 
+/** @type {(items: unknown, ...stages: Function[]) => Promise<unknown[]>} */
 async function pipeline(items, ...stages) {
   if (stages.some((stage) => typeof stage !== "function")) {
     throw new TypeError("pipeline() takes an array, then a function for each stage");
@@ -58,8 +68,10 @@ async function pipeline(items, ...stages) {
   });
 }
 
+/** @type {(options: Record<string, unknown>, name: string) => string} */
 const option = (options, name) => show(options[name] ?? "");
 
+/** @type {(prompt: unknown, options: Record<string, unknown> | undefined, phase: string) => number} */
 function beginAgent(prompt, options, phase) {
   if (typeof prompt !== "string" || prompt.trim() === "") {
     throw new TypeError(`agent() takes a prompt, as text that is not empty, not ${stringify(prompt)?.slice(0, 80)}`);
@@ -78,9 +90,13 @@ function beginAgent(prompt, options, phase) {
   return host.agent(prompt, stringify(request));
 }
 
-// scope makes the globals that each workflow of a run has for itself.
+/**
+ * Makes the globals that each workflow of a run has for itself.
+ * @type {(argsText: string, nested: boolean, firstPhase: string) => object}
+ */
 function scope(argsText, nested, firstPhase) {
   let current = firstPhase;
+  /** @param {unknown[]} values */
   const log = (...values) => host.log(current, values.map(show).join(" "));
   return {
     args: argsText ? parse(argsText) : undefined,
@@ -88,12 +104,15 @@ function scope(argsText, nested, firstPhase) {
     pipeline,
     log,
     console: { log, info: log, warn: log, error: log, debug: log },
+    /** @param {unknown} title */
     phase(title) {
       current = show(title);
       host.phase(current);
     },
     // Not async, which would cost each call a second promise. What beginAgent throws still rejects.
+    /** @type {(prompt: unknown, options?: Record<string, unknown>) => Promise<unknown>} */
     agent: (prompt, options) => call(() => beginAgent(prompt, options, current)),
+    /** @type {(name: any, args: unknown) => Promise<unknown>} */
     async workflow(name, args) {
       if (nested) throw new Error("workflow() nests only one level deep");
       const target = name?.scriptPath ?? name?.name ?? name;
@@ -101,6 +120,7 @@ function scope(argsText, nested, firstPhase) {
       const text = stringify(args) ?? "";
       return host.load(target, text)(scope(text, true, current))();
     },
+    /** @param {unknown} what */
     async publish(what) {
       if (typeof what !== "object" || what === null || Array.isArray(what)) {
         throw new TypeError("publish() takes an object");
@@ -116,6 +136,7 @@ const budget = Object.freeze({
   remaining: () => (host.total ? Math.max(0, host.total - host.spent()) : Infinity),
 });
 
+/** @type {(callback: unknown, delay: unknown, ...values: unknown[]) => number} */
 function setTimeout(callback, delay, ...values) {
   if (typeof callback !== "function") throw new TypeError("setTimeout() takes a function");
   const id = host.setTimer(Math.min(Math.max(Number(delay) || 0, 0), 2 ** 31));
@@ -123,13 +144,16 @@ function setTimeout(callback, delay, ...values) {
   return id;
 }
 
+/** @param {number} id */
 function clearTimeout(id) {
   if (timers.delete(id)) host.clearTimer(id);
 }
 
+/** @param {unknown} error */
 const fail = (error) => host.fail(show(error), stackOf(error));
 
-Object.assign(host.entries, {
+/** @type {Entries} */
+const entries = {
   start(script, argsText) {
     const globals = scope(argsText, false, "");
     Object.assign(globalThis, globals, { budget, setTimeout, clearTimeout });
@@ -138,13 +162,13 @@ Object.assign(host.entries, {
       .catch(fail);
   },
   settle(id, result, problem) {
-    const { resolve, reject, error } = waiting.get(id);
+    const { resolve, reject, error } = /** @type {Waiter} */ (waiting.get(id));
     waiting.delete(id);
     if (problem) reject(Object.assign(error, { message: problem }));
     else resolve(parse(result));
   },
   wake(id) {
-    const callback = timers.get(id);
+    const callback = /** @type {() => void} */ (timers.get(id));
     timers.delete(id);
     try {
       callback();
@@ -157,4 +181,5 @@ Object.assign(host.entries, {
     refusals.add(error);
     return error;
   },
-});
+};
+Object.assign(host.entries, entries);

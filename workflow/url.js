@@ -1,4 +1,8 @@
 // Enough of URL to compare and tidy addresses, as scripts do with their sources.
+
+/** @typedef {[name: string, value: string]} Pair */
+
+/** @param {string} text */
 const decodeQuery = (text) => {
   const spaced = text.replaceAll("+", " ");
   try {
@@ -7,21 +11,26 @@ const decodeQuery = (text) => {
     return spaced;
   }
 };
+/** @param {string} text */
 const encodeQuery = (text) => encodeURIComponent(text).replaceAll("%20", "+");
 
 class URLSearchParams {
   // The text is the only state, so a query that is not changed keeps its spelling.
+  text = "";
+  /** @param {any} init Text, pairs or an object. */
   constructor(init = "") {
     if (typeof init === "string") this.text = init.replace(/^\?/, "");
     else this.#write(init[Symbol.iterator] ? [...init] : Object.entries(init));
   }
+  /** @param {Pair[]} pairs */
   #write(pairs) {
     this.text = pairs.map((pair) => pair.map(encodeQuery).join("=")).join("&");
   }
   entries() {
-    const split = (part) => part.match(/^([^=]*)=?(.*)$/s).slice(1);
+    /** @param {string} part */
+    const split = (part) => /** @type {string[]} */ (part.match(/^([^=]*)=?(.*)$/s)).slice(1);
     const parts = this.text.split("&").filter(Boolean);
-    return parts.map((part) => split(part).map(decodeQuery)).values();
+    return parts.map((part) => /** @type {Pair} */ (split(part).map(decodeQuery))).values();
   }
   [Symbol.iterator]() {
     return this.entries();
@@ -29,21 +38,27 @@ class URLSearchParams {
   keys() {
     return [...this].map(([key]) => key).values();
   }
+  /** @param {string} name */
   getAll(name) {
     return [...this].filter(([key]) => key === name).map(([, value]) => value);
   }
+  /** @param {string} name */
   get(name) {
     return this.getAll(name)[0] ?? null;
   }
+  /** @param {string} name */
   has(name) {
     return this.get(name) !== null;
   }
+  /** @type {(name: string, value: string) => void} */
   append(name, value) {
     this.#write([...this, [name, value]]);
   }
+  /** @param {string} name */
   delete(name) {
     this.#write([...this].filter(([key]) => key !== name));
   }
+  /** @type {(name: string, value: string) => void} */
   set(name, value) {
     const at = [...this.keys()].indexOf(name);
     const others = [...this].filter(([key]) => key !== name);
@@ -55,9 +70,14 @@ class URLSearchParams {
 }
 
 class URL {
+  /** @param {unknown} text */
   constructor(text, base = "") {
     const [protocol, hostname, port, pathname, query, hash] = host.url(String(text), String(base));
-    Object.assign(this, { protocol, hostname, port, pathname, hash: hash && `#${hash}` });
+    this.protocol = protocol;
+    this.hostname = hostname;
+    this.port = port;
+    this.pathname = pathname;
+    this.hash = hash && `#${hash}`;
     this.searchParams = new URLSearchParams(query);
   }
   get search() {
