@@ -73,6 +73,11 @@ func IsText(mediaType string) bool {
 // IsPage reports whether files of the media type are rendered when navigated to.
 func IsPage(mediaType string) bool { return mediaType == TypeHTML || mediaType == TypeMarkdown }
 
+// MayRefer reports whether files of the media type are read for references to others.
+func MayRefer(mediaType string) bool {
+	return IsPage(mediaType) || mediaType == TypeCSS || mediaType == TypeJavaScript || mediaType == TypeSVG
+}
+
 func checkType(f File) error {
 	if want := TypeByName(f.Path); want != "" {
 		if f.Type != want {

@@ -3,14 +3,12 @@ package publish
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -167,97 +165,6 @@ func sameBytes(a, b *pin.File) bool {
 	first, errA := a.Read(nil)
 	second, errB := b.Read(nil)
 	return errA == nil && errB == nil && bytes.Equal(first, second)
-}
-
-func isASCII(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII })
-}
-
-// spelledAs gives a published path the accents of the file on disk, as a walk of the folder would.
-func spelledAs(published, file string) string {
-	segments := strings.Split(filepath.ToSlash(file), "/")
-	tail := strings.Join(segments[max(0, len(segments)-1-strings.Count(published, "/")):], "/")
-	if norm.NFC.String(tail) == norm.NFC.String(published) {
-		return tail
-	}
-	return published
-}
-
-// find pins the file at an absolute path, however the disk composes its accents.
-func (c *collector) find(file string) (*pin.File, error) {
-	if err := c.options.admit(file); err != nil {
-		return nil, err
-	}
-	if _, root := c.set.Rel(file); root >= 0 {
-		c.seen.files = append(c.seen.files, file)
-	}
-	f, err := c.set.Find(file)
-	if errors.Is(err, fs.ErrNotExist) && !isASCII(file) {
-		f, err = c.set.Find(c.onDisk(file))
-	}
-	if err == nil && f.Real != file {
-		c.seen.files = append(c.seen.files, f.Real)
-	}
-	return f, err
-}
-
-func (c *collector) onDisk(file string) string {
-	if rel, root := c.set.Rel(file); root < 0 || isASCII(rel) {
-		return file
-	}
-	folder, name := c.onDisk(filepath.Dir(file)), filepath.Base(file)
-	if c.listings == nil {
-		c.listings = map[string]map[string]string{}
-	}
-	if c.listings[folder] == nil {
-		c.listings[folder] = map[string]string{}
-		_ = c.set.List(folder, func(e pin.Entry) error { // a folder that cannot be listed has no match
-			c.listings[folder][norm.NFC.String(e.Name())] = e.Name()
-			return nil
-		})
-	}
-	if found, ok := c.listings[folder][norm.NFC.String(name)]; ok {
-		name = found
-	}
-	return filepath.Join(folder, name)
-}
-
-// linkWarnings names the local files that pages link to but the version lacks.
-func (c *collector) linkWarnings(m *artifact.Manifest) (warnings []artifact.Warning) {
-	for _, s := range c.files {
-		done := map[string]bool{}
-		for _, ref := range s.info.Refs {
-			published, escaped, ok := resolve(s.File, ref)
-			if !ok || ref.Embeds() || ref.Kind == render.Form || s.pinned == nil || done[published] {
-				continue
-			}
-			if done[published] = true; holds(m, published) {
-				continue
-			}
-			w := artifact.Warning{Code: WarnBrokenLink, File: s.Path, Line: ref.Line, Message: fmt.Sprintf("the link to %q leads to nothing in this version", ref.URL)}
-			if slices.ContainsFunc(c.places(s, ref, published, escaped), c.exists) {
-				w.Code, w.Message = WarnLinkedOnly, fmt.Sprintf("%q is only linked to, so it was not sent; add it with --file", ref.URL)
-			}
-			warnings = append(warnings, w)
-		}
-	}
-	return warnings
-}
-
-func (c *collector) exists(file string) bool {
-	if c.options.admit(file) != nil {
-		return false
-	}
-	_, err := os.Lstat(c.onDisk(file))
-	_, root := c.set.Rel(file)
-	return err == nil && root >= 0
-}
-
-// holds reports whether the path is a file or a folder of the version.
-func holds(m *artifact.Manifest, published string) bool {
-	folder := strings.TrimSuffix(published, "/") + "/"
-	_, ok := m.Find(published)
-	return ok || slices.ContainsFunc(m.Files, func(f artifact.File) bool { return strings.HasPrefix(f.Path, folder) })
 }
 
 // embedded returns the paths that publishing the entry alone would find in

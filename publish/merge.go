@@ -71,7 +71,7 @@ func (p *puller) decide(ctx context.Context) (err error) {
 			continue
 		}
 		present = append(present, f.Path)
-		if mayEmbed(f.Type) || slices.ContainsFunc(changes, func(c artifact.Change) bool { return c.Path == f.Path }) {
+		if artifact.MayRefer(f.Type) || slices.ContainsFunc(changes, func(c artifact.Change) bool { return c.Path == f.Path }) {
 			needed = append(needed, f)
 		}
 	}

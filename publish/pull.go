@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"io"
 	"os"
 	"slices"
 	"sync"
@@ -178,37 +177,6 @@ func outOfReach(err error) bool {
 	return artifact.Is(err, artifact.CodeForbidden) || artifact.Is(err, artifact.CodeNotFound)
 }
 
-// Download reads files of a version, and verifies each.
-func Download(ctx context.Context, c *client.Client, at api.VersionInput, files []artifact.File) (map[artifact.Digest][]byte, error) {
-	all := map[artifact.Digest][]byte{}
-	in := api.ReadFilesInput{VersionInput: at}
-	var wanted []artifact.File
-	for _, f := range files {
-		if all[f.Digest] == nil {
-			all[f.Digest] = make([]byte, f.Size)
-			wanted, in.Paths = append(wanted, f), append(in.Paths, f.Path)
-		}
-	}
-	if len(wanted) == 0 {
-		return all, nil
-	}
-	answer, err := client.Call(ctx, c, api.ReadFiles, in)
-	if err != nil {
-		return nil, err
-	}
-	defer answer.Body.Close()
-	for _, f := range wanted {
-		if _, err := io.ReadFull(answer.Body, all[f.Digest]); err != nil {
-			return nil, c.Unreachable(ctx, err)
-		}
-		if artifact.Sum(all[f.Digest]) != f.Digest {
-			return nil, artifact.Errorf(artifact.CodeCorrupt, "%q of version %d arrived with the wrong digest", f.Path, at.Version).
-				WithHint("Nothing was written. Pull again; if it fails the same way, the server's copy is damaged.")
-		}
-	}
-	return all, nil
-}
-
 // names lists what the version becomes the base of. A pull that only catches a
 // path up leaves the folder, or the page, to any other artifact that it is published as.
 func (p *puller) names(state *folderState) []string {
@@ -236,7 +204,7 @@ func (p *puller) newLink(state *folderState) *link {
 
 	refs, own := map[string][]render.Ref{}, ""
 	for _, f := range m.Files {
-		if mayEmbed(f.Type) && !p.skips(f.Path) {
+		if artifact.MayRefer(f.Type) && !p.skips(f.Path) {
 			info := inspect(f, p.bytes[f.Digest]).info
 			if refs[f.Path] = info.Refs; f.Path == m.Entry {
 				own = info.Title

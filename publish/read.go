@@ -29,12 +29,6 @@ func inspect(f artifact.File, data []byte) inspection {
 	return inspection{info, err}
 }
 
-// mayEmbed reports whether files of the type can refer to others.
-func mayEmbed(mediaType string) bool {
-	return artifact.IsPage(mediaType) || mediaType == artifact.TypeCSS ||
-		mediaType == artifact.TypeJavaScript || mediaType == artifact.TypeSVG
-}
-
 // readAll hashes the files, then those that they embed, and so on. Each round is checked against the limits first.
 func (c *collector) readAll(ctx context.Context) error {
 	for done := 0; done < len(c.files); {
@@ -100,7 +94,7 @@ func readEach(ctx context.Context, files []*source) error {
 
 // read hashes the file, and returns a buffer that can be used again.
 func (s *source) read(buf []byte) ([]byte, error) {
-	parse := mayEmbed(s.Type)
+	parse := artifact.MayRefer(s.Type)
 	into := buf
 	if parse {
 		into = nil

@@ -242,22 +242,3 @@ func (s *Store) RequestAccess(ctx context.Context, actor artifact.Actor, a artif
 		return s.notify(ctx, tx, Notice{Kind: api.NoticeRequest, Artifact: a.ID, Actor: actor, Users: []string{a.Owner.ID}})
 	})
 }
-
-// step is a statement that runs only if it is wanted.
-type step struct {
-	wanted bool
-	query  string
-	args   []any
-}
-
-func execEach(ctx context.Context, tx *tx, steps ...step) error {
-	for _, s := range steps {
-		if !s.wanted {
-			continue
-		}
-		if _, err := exec(ctx, tx, s.query, s.args...); err != nil {
-			return err
-		}
-	}
-	return nil
-}

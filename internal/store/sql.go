@@ -172,3 +172,22 @@ func (c jsonColumn) Scan(src any) error {
 	}
 	return json.Unmarshal(text.V, c.value)
 }
+
+// step is a statement that runs only if it is wanted.
+type step struct {
+	wanted bool
+	query  string
+	args   []any
+}
+
+func execEach(ctx context.Context, tx *tx, steps ...step) error {
+	for _, s := range steps {
+		if !s.wanted {
+			continue
+		}
+		if _, err := exec(ctx, tx, s.query, s.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
