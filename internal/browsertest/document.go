@@ -53,40 +53,28 @@ func (d *Document) Try(script string) (any, error) {
 // Wait returns once a script is truthy. It carries on through errors and page loads.
 func (d *Document) Wait(script string) {
 	d.tab.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	d.retry("never true: "+script, func() error {
 		value, err := d.Try("(async () => !!(await (" + script + ")))()")
-		if value == true {
+		if err == nil && value != true {
+			return errors.New("it is false")
+		}
+		return err
+	})
+}
+
+// retry ends the test with a complaint unless step succeeds in time.
+func (d *Document) retry(complaint string, step func() error) {
+	d.tab.t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		err := step()
+		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
 			state, _ := d.Try(`location.href + "\n" + document.body?.innerText.slice(0, 500)`)
-			d.tab.t.Fatalf("never true: %s\nlast error: %v\nat %v", script, err, state)
+			d.tab.t.Fatalf("%s\nlast error: %v\nat %v", complaint, err, state)
 		}
 	}
-}
-
-// Click waits for an element to be visible, and clicks it with the mouse.
-func (d *Document) Click(selector string) {
-	d.tab.t.Helper()
-	element := fmt.Sprintf("document.querySelector(%q)", selector)
-	d.Wait(element + ".checkVisibility()")
-	d.Eval(element + `.scrollIntoView({block: "nearest", behavior: "instant"})`)
-	x, y := d.point(element+".getClientRects()[0]", 0.5)
-	for outer := d.parent; outer != nil; outer = outer.parent {
-		left, top := outer.point(lastFrame+".getBoundingClientRect()", 0)
-		x, y = x+left, y+top
-	}
-	d.tab.Do(chromedp.MouseClickXY(x, y))
-}
-
-// point is the place that lies a share of the way along a rectangle's diagonal.
-func (d *Document) point(rectangle string, share float64) (x, y float64) {
-	d.tab.t.Helper()
-	p, err := evaluate[[2]float64](d.tab.Ctx, d, fmt.Sprintf("((r, s) => [r.x + r.width*s, r.y + r.height*s])(%s, %v)", rectangle, share))
-	if err != nil {
-		d.tab.t.Fatalf("%s: %v", rectangle, err)
-	}
-	return p[0], p[1]
 }
 
 func evaluate[T any](ctx context.Context, d *Document, script string) (value T, err error) {

@@ -44,9 +44,8 @@ func TestInboxAndWebhooks(t *testing.T) {
 		check(t, err)
 	}
 	tab.Wait(`(document.querySelector(".webhooks summary").click(), document.querySelector(".webhooks ol .webhooks-delivered"))`)
-	// Not by the pointer, as a log that is still loading moves the buttons.
-	tab.Eval(`document.querySelector(".webhooks-list button").click()`)
-	tab.Eval(`document.querySelector(".webhooks-list .danger").click()`)
+	tab.Click(".webhooks-list button")
+	tab.Click(".webhooks-list .danger")
 	tab.Wait(`!document.querySelector(".webhooks-list > li")`)
 	tab.Click(".webhooks .actions button")
 

@@ -147,9 +147,9 @@ func TestTheAdministratorsScreen(t *testing.T) {
 	inspectScreen(t, tab, "list")
 
 	tab.Goto(s.Core.Site.URL("/plugins/signoff"))
-	tab.Wait(`!!document.getElementById("setting-token")`) // the settings move the button when they come
 	tab.Click(".plugin-buttons button")
 	waitText(&tab.Document, ".plugin-outcome", "the token is wrong")
+	tab.Wait(`document.getElementById("setting-token")`)
 	tab.Eval(`for (const [key, value] of [["token", "hunter2-token"], ["days", "5"]])
 		Object.assign(document.getElementById("setting-" + key), {value}).dispatchEvent(new Event("input"))`)
 	tab.Click("form .primary")
