@@ -2,7 +2,9 @@ package anchor
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
+	"math"
 	"slices"
 
 	"github.com/offprint-dev/offprint/api"
@@ -50,22 +52,71 @@ func (p *Page) AtLine(line int) api.SourceLine {
 
 // FindLine returns where a line has moved to or, if it was edited, the one between its neighbours. It is 0 if the line is gone.
 func (p *Page) FindLine(want api.SourceLine) (line int) {
-	lines, best := p.lines(), 0
+	if p.AtLine(want.Number) == want {
+		return want.Number
+	}
 	distance := func(n int) int { return max(n-want.Number, want.Number-n) }
-	for i := range lines {
-		l, fit := describeLine(lines, i), 0
-		if l.Mark == want.Mark {
-			fit += 3
+	// The best fit comes first.
+	for _, alike := range [][]marks{{ownMark | markBefore | markAfter}, {ownMark | markBefore, ownMark | markAfter}, {ownMark}, {markBefore | markAfter}} {
+		var found []int
+		for _, m := range alike {
+			found = append(found, p.nearest(want, m)...)
 		}
-		if l.Before == want.Before {
-			fit++
-		}
-		if l.After == want.After {
-			fit++
-		}
-		if fit >= 2 && (fit > best || fit == best && distance(l.Number) < distance(line)) {
-			line, best = l.Number, fit
+		if len(found) > 0 {
+			return slices.MinFunc(found, func(x, y int) int { return cmp.Or(distance(x)-distance(y), x-y) })
 		}
 	}
-	return line
+	return 0
+}
+
+// marks is a choice among the three marks that describe a line.
+type marks int
+
+const (
+	ownMark marks = 1 << iota
+	markBefore
+	markAfter
+)
+
+func (m marks) of(l api.SourceLine) (chosen [3]int) {
+	for i, mark := range [...]int{l.Mark, l.Before, l.After} {
+		if m&(1<<i) != 0 {
+			chosen[i] = mark
+		}
+	}
+	return chosen
+}
+
+// entry is a hash of a line's chosen marks in the upper half, and its number in the lower.
+func (m marks) entry(l api.SourceLine) uint64 {
+	var hash uint64
+	for _, mark := range m.of(l) {
+		hash = (hash + uint64(mark)) * 0x9e3779b97f4a7c15 //nolint:gosec // any bits will do
+	}
+	return hash&^math.MaxUint32 | uint64(l.Number) //nolint:gosec // a file has fewer lines
+}
+
+// index returns the lines' entries, sorted.
+func (m marks) index(lines []markedLine) []uint64 {
+	entries := make([]uint64, len(lines))
+	for i := range lines {
+		entries[i] = m.entry(describeLine(lines, i))
+	}
+	slices.Sort(entries)
+	return entries
+}
+
+// nearest returns the first line on each side of want that has the same chosen marks.
+func (p *Page) nearest(want api.SourceLine, m marks) (found []int) {
+	entries, key := p.lineIndexes[m](), m.entry(want)
+	at, _ := slices.BinarySearch(entries, key)
+	for _, side := range [...]struct{ from, step int }{{at - 1, -1}, {at, 1}} {
+		for i := side.from; i >= 0 && i < len(entries) && entries[i]>>32 == key>>32; i += side.step {
+			if l := p.AtLine(int(entries[i] & math.MaxUint32)); m.of(l) == m.of(want) {
+				found = append(found, l.Number)
+				break
+			}
+		}
+	}
+	return found
 }

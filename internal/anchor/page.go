@@ -21,6 +21,8 @@ type Page struct {
 	shown     *text
 	source    func() *text
 	lines     func() []markedLine
+	// lineIndexes holds an index of the lines for each choice of marks.
+	lineIndexes [(ownMark | markBefore | markAfter) + 1]func() []uint64
 	// elements holds lines, in the page's order.
 	elements map[element][]int
 	// scripted says that a reader may see more than shown.
@@ -41,6 +43,9 @@ func Parse(mediaType, path string, src []byte) (*Page, error) {
 		return t
 	})
 	p.lines = sync.OnceValue(func() []markedLine { return p.source().markLines() })
+	for m := range p.lineIndexes {
+		p.lineIndexes[m] = sync.OnceValue(func() []uint64 { return marks(m).index(p.lines()) })
+	}
 	if !artifact.IsPage(mediaType) {
 		return p, nil
 	}
