@@ -9,25 +9,25 @@ import (
 // anchor pairs a line of each side.
 type anchor struct{ a, b int }
 
-// How many lines in a row identify a place in text whose every line repeats.
-// A short run is likelier to match by chance, but fits between close edits.
-const (
-	longRun  = 16
-	shortRun = 4
-)
+// plenty is the share of the lines, as one in so many, that are enough anchors to look no further.
+const plenty = 8
 
-// anchors returns equal lines that a diff can keep, in order, or nil.
-func anchors(a, b []string) []anchor {
+// anchors returns equal lines that a diff can keep, in order. Each starts a run of lines that is on each side once.
+// A short run fits between close edits, and a long one identifies a place where every line repeats.
+func anchors(a, b []string) (best []anchor) {
 	seed := maphash.MakeSeed()
 	hashA, hashB := hashLines(seed, a), hashLines(seed, b)
-	for _, run := range []int{1, longRun, shortRun} {
-		pairs := uniquePairs(hashRuns(hashA, run), hashRuns(hashB, run))
+	for run := 1; run <= 64 && len(best)*plenty < min(len(a), len(b)); run *= 2 {
+		pairs := uniquePairs(hashA, hashB)
 		// Equal hashes are not proof.
-		if pairs = slices.DeleteFunc(pairs, func(p anchor) bool { return a[p.a] != b[p.b] }); len(pairs) > 0 {
-			return longestRising(pairs)
+		if pairs = slices.DeleteFunc(pairs, func(p anchor) bool { return a[p.a] != b[p.b] }); len(pairs) > len(best) {
+			if rising := longestRising(pairs); len(rising) > len(best) {
+				best = rising
+			}
 		}
+		hashA, hashB = doubleRuns(hashA, run), doubleRuns(hashB, run)
 	}
-	return nil
+	return best
 }
 
 func hashLines(seed maphash.Seed, lines []string) []uint64 {
@@ -38,19 +38,17 @@ func hashLines(seed maphash.Seed, lines []string) []uint64 {
 	return hashes
 }
 
-// hashRuns returns a hash for each run of lines, at the index of its first.
-func hashRuns(lines []uint64, run int) []uint64 {
-	if run == 1 {
-		return lines
+// doubleRuns turns the hashes of runs, each at the index of its first line, into those of runs twice as long.
+func doubleRuns(hashes []uint64, run int) []uint64 {
+	multiplier := uint64(0x9e3779b97f4a7c15)
+	for power := 1; power < run; power *= 2 {
+		multiplier *= multiplier
 	}
-	const multiplier = 0x9e3779b97f4a7c15
-	hashes := make([]uint64, max(0, len(lines)-run+1))
-	for i := range hashes {
-		for _, line := range lines[i : i+run] {
-			hashes[i] = hashes[i]*multiplier + line
-		}
+	n := max(0, len(hashes)-run)
+	for i := range n {
+		hashes[i] = hashes[i]*multiplier + hashes[i+run]
 	}
-	return hashes
+	return hashes[:n]
 }
 
 // uniquePairs pairs the values that occur once on each side, in the order of b.

@@ -90,17 +90,20 @@ func mutate(rng *rand.Rand, base []string, tag string, oneIn int) (out []string)
 	return out
 }
 
+func applied(a, b []string, edits []edit) (out []string) {
+	at := 0
+	for _, e := range edits {
+		out, at = append(append(out, a[at:e.start]...), b[e.from:e.to]...), e.end
+	}
+	return append(out, a[at:]...)
+}
+
 func TestEditsRebuildTheText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		kinds := rapid.SampledFrom([]int{2, 10, 1000}).Draw(t, "kinds")
 		a, b := randomLines(rng, rng.IntN(600), kinds), randomLines(rng, rng.IntN(600), kinds)
-		var got []string
-		at := 0
-		for _, e := range edits(a, b) {
-			got, at = slices.Concat(got, a[at:e.start], b[e.from:e.to]), e.end
-		}
-		if !slices.Equal(append(got, a[at:]...), b) {
+		if !slices.Equal(applied(a, b, edits(a, b)), b) {
 			t.Fatal("the edits give another text")
 		}
 	})
