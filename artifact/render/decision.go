@@ -73,7 +73,7 @@ func (b Block) decision() (d artifact.Decision, err error) {
 	if d.Question, err = words(f["question"], "the question", maxQuestion); err != nil {
 		return d, err
 	}
-	if n := f["multiple"]; n != nil && n.Decode(&d.Multiple) != nil {
+	if n := f["multiple"]; n != nil && decodeYAML(n, &d.Multiple) != nil {
 		return d, errors.New("multiple must be true or false")
 	}
 	list := f["options"]

@@ -52,16 +52,32 @@ func readFrontMatter(text []byte) (f frontMatter) {
 		switch strings.ToLower(key.Value) {
 		case "title":
 			var title string
-			if value.Decode(&title) == nil {
+			if decodeYAML(value, &title) == nil {
 				f.title = artifact.CleanTitle(title)
 			}
 		case "capabilities":
 			d := declaration{line: key.Line}
-			d.err = value.Decode(&d.value)
+			d.err = decodeYAML(value, &d.value)
 			f.declarations = append(f.declarations, d)
 		}
 	}
 	return f
+}
+
+// maxValues bounds what is decoded, since the library compares each key of a map with all the others.
+const maxValues = 10_000
+
+func decodeYAML(root *yaml.Node, into any) error {
+	nodes := []*yaml.Node{root}
+	for i := 0; i < len(nodes); i++ {
+		if nodes = append(nodes, nodes[i].Content...); nodes[i].Alias != nil {
+			nodes = append(nodes, nodes[i].Alias)
+		}
+		if len(nodes) > maxValues {
+			return fmt.Errorf("it has over %d keys and values", maxValues)
+		}
+	}
+	return root.Decode(into)
 }
 
 // fenced returns the text up to the fence that closes an opening "---", and the length with that fence.

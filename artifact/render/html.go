@@ -76,6 +76,7 @@ func (h *htmlScan) isDiagramText(t tag) bool {
 
 func (h *htmlScan) startTag(t tag) {
 	h.open = t
+	h.src.tables.startTag(t)
 	if !h.pastHead && (t.name == "html" || t.name == "head") {
 		h.headAt = t.end
 	}
@@ -123,6 +124,7 @@ func highlights(language string) bool {
 
 func (h *htmlScan) endTag(name []byte) {
 	h.pastHead = true
+	h.src.tables.endTag(name)
 	if h.diagram == string(name) {
 		if h.diagramNest--; h.diagramNest == 0 {
 			h.diagram = ""
@@ -160,6 +162,7 @@ func (h *htmlScan) text(open tag, start, end int) {
 			h.title = artifact.CleanTitle(html.UnescapeString(string(text)))
 		}
 	default:
+		h.src.tables.text(text)
 		if h.inHeading && len(h.headingText) < titleWindow {
 			h.headingText = append(h.headingText, text[:min(len(text), titleWindow)]...)
 		}

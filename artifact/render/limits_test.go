@@ -48,7 +48,6 @@ func TestExcessiveMarkdownIsRefused(t *testing.T) {
 		"cells":        {repeat("|a", 2000) + "\n" + repeat("|-", 2000) + "\n" + repeat("a\n", 2000), "table cells"},
 		"brackets":     {repeat("[", 20_000) + repeat("]", 20_000), "unclosed brackets"},
 		"destinations": {repeat("[a](<b", 50_000), "unclosed brackets"},
-		"references":   {repeat("[a]: b\n", 20_000), "link definitions"},
 	} {
 		_, err := render.Inspect("p.md", markdown, []byte(c[0]))
 		if !strings.Contains(fmt.Sprint(err), c[1]) {

@@ -47,18 +47,22 @@ func parseMarkdown(path string, source []byte) (_ *document, err error) {
 
 // newParser assembles GitHub's dialect by hand, so that the meter can stand before each part.
 func newParser(m *meter) parser.Parser {
-	blocks := append(parser.DefaultBlockParsers(), util.Prioritized(extension.NewFootnoteBlockParser(), 999))
+	notes := &footnotes{byLabel: map[string]*footnote{}}
+	blocks := append(parser.DefaultBlockParsers(), util.Prioritized(footnoteBlocks{extension.NewFootnoteBlockParser(), notes}, 999))
 	for i, p := range blocks {
 		blocks[i].Value = meteredBlock{p.Value.(parser.BlockParser), m} //nolint:forcetypeassert // the list's type
 	}
 	inlines := append(parser.DefaultInlineParsers(),
 		util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
-		util.Prioritized(extension.NewFootnoteParser(), 101),
+		util.Prioritized(notes, 101),
 		util.Prioritized(extension.NewStrikethroughParser(), 500),
 		util.Prioritized(emoji.NewParser(), 998),
 		util.Prioritized(extension.NewLinkifyParser(), 999),
 	)
 	for i, p := range inlines {
+		if p.Value == parser.NewLinkParser() {
+			p.Value = &linkParser{InlineParser: parser.NewLinkParser(), meter: m}
+		}
 		inlines[i].Value = &meteredInline{InlineParser: p.Value.(parser.InlineParser), meter: m} //nolint:forcetypeassert // the list's type
 	}
 	return parser.NewParser(
@@ -67,12 +71,12 @@ func newParser(m *meter) parser.Parser {
 		parser.WithParagraphTransformers(
 			util.Prioritized(m, 0),
 			util.Prioritized(alertTransformer{}, 50),
-			util.Prioritized(parser.LinkReferenceParagraphTransformer, 100),
+			util.Prioritized(definitionTransformer{}, 100),
 			util.Prioritized(extension.NewTableParagraphTransformer(), 200),
 		),
 		parser.WithASTTransformers(
 			util.Prioritized(pipeTransformer{}, 0),
-			util.Prioritized(extension.NewFootnoteASTTransformer(), 999),
+			util.Prioritized(notes, 999),
 		),
 	)
 }

@@ -130,7 +130,6 @@ func (alertTransformer) Transform(p *ast.Paragraph, reader text.Reader, _ parser
 type blockRenderer struct{}
 
 func (blockRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	new(tableRenderer).RegisterFuncs(r)
 	register := func(kind ast.NodeKind, markup func(n ast.Node, source []byte, entering bool) string) {
 		r.Register(kind, func(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
 			_, err := w.WriteString(markup(n, source, entering))

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"sort"
 
 	"github.com/yuin/goldmark/ast"
-	extast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
@@ -50,11 +50,10 @@ func (d *document) catch(err *error) {
 
 // meter counts what parsing one document costs, and stops it at the limits.
 type meter struct {
-	source    []byte
-	elements  int
-	steps     int64
-	footnotes int
-	brackets  []int // for each open bracket of the block, the elements before it
+	source   []byte
+	elements int
+	steps    int64
+	brackets []int // for each open bracket of the block, the elements before it
 }
 
 func newMeter(d *document) *meter { return &meter{source: d.source} }
@@ -69,7 +68,7 @@ func (m *meter) spend(steps int64, pos int) {
 	limit := baseSteps + stepsPerByte*int64(len(m.source))
 	if m.steps += steps; m.steps > limit {
 		panic(refusal{
-			fmt.Sprintf("takes the parser over its limit of %d steps: there are thousands of unclosed brackets or marks, footnotes or link definitions", limit),
+			fmt.Sprintf("takes the parser over its limit of %d steps: there are thousands of unclosed brackets or marks", limit),
 			"Put raw data in a code fence, break the text up with blank lines, or split it into several pages.", pos,
 		})
 	}
@@ -78,22 +77,16 @@ func (m *meter) spend(steps int64, pos int) {
 // Transform charges a paragraph for what the transformers after it will do.
 func (m *meter) Transform(p *ast.Paragraph, _ text.Reader, _ parser.Context) {
 	lines := p.Lines()
-	var definitions int64
-scan:
-	for i := range lines.Len() {
+	for i := 1; i < lines.Len(); i++ {
 		line := bytes.TrimSpace(m.source[lines.At(i).Start:lines.At(i).Stop])
-		switch {
-		case bytes.HasPrefix(line, []byte{'['}) && bytes.Contains(line, []byte("]:")):
-			definitions++
-		case i > 0 && bytes.IndexByte(line, '-') >= 0 && len(bytes.Trim(line, "|-: \t")) == 0:
+		if bytes.IndexByte(line, '-') >= 0 && len(bytes.Trim(line, "|-: \t")) == 0 {
 			// Short rows are filled up, so a table can have far more cells than bytes.
 			columns := bytes.Count(bytes.Trim(line, "|"), []byte{'|'}) + 1
 			m.add(min(columns, maxElements+1)*(lines.Len()-i), p.Pos())
-			break scan
+			break
 		}
 	}
 	m.add(lines.Len(), p.Pos())
-	m.spend(definitions*int64(lines.Len()), p.Pos())
 }
 
 type meteredBlock struct {
@@ -115,9 +108,6 @@ func (b meteredBlock) Open(parent ast.Node, reader text.Reader, pc parser.Contex
 		panic(refusal{fmt.Sprintf("is nested too deeply; the limit is %d levels of quotes or %d of lists", maxNesting, maxNesting/2), "Flatten the lists and quotes there.", at.Start})
 	}
 	b.meter.add(1, at.Start)
-	if n.Kind() == extast.KindFootnote {
-		b.meter.footnotes++
-	}
 	return n, state
 }
 
@@ -130,10 +120,7 @@ type meteredInline struct {
 func (p *meteredInline) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	m := p.meter
 	line, at := block.PeekLine()
-	if bytes.HasPrefix(line, []byte("[^")) {
-		m.spend(int64(m.footnotes), at.Start)
-	}
-	p.reader = meteredReader{block, m}
+	p.reader = meteredReader{block, m, parent.Lines()}
 	n := p.InlineParser.Parse(parent, &p.reader, pc)
 	_, now := block.Position()
 	switch {
@@ -148,9 +135,20 @@ func (p *meteredInline) Parse(parent ast.Node, block text.Reader, pc parser.Cont
 	}
 	m.add(1, at.Start)
 	if d, ok := n.(*parser.Delimiter); ok {
+		if !d.CanOpen && !d.CanClose {
+			return asText(parent, d, pc)
+		}
 		d.Processor = meteredDelimiter{d.Processor, m}
 	}
 	return n
+}
+
+// asText withdraws a mark that can pair with nothing, as in snake_case, so that no search has to pass it.
+func asText(parent ast.Node, d *parser.Delimiter, pc parser.Context) ast.Node {
+	parent.AppendChild(parent, d)
+	d.Length = 0
+	pc.RemoveDelimiter(d)
+	return ast.NewTextSegment(d.Segment)
 }
 
 // closeBracket charges for two searches that do not move the reader: for a link
@@ -179,6 +177,7 @@ func (p *meteredInline) CloseBlock(parent ast.Node, block text.Reader, pc parser
 type meteredReader struct {
 	text.Reader
 	meter *meter
+	lines *text.Segments
 }
 
 func (r *meteredReader) SetPosition(line int, to text.Segment) {
@@ -192,7 +191,12 @@ func (r *meteredReader) Value(s text.Segment) []byte {
 	if value := r.meter.source[s.Start:max(s.Start, s.Stop)]; bytes.IndexByte(value, '\n') < 0 {
 		return value
 	}
-	return r.Reader.Value(s)
+	after := func(pos int) int {
+		return sort.Search(r.lines.Len(), func(i int) bool { return r.lines.At(i).Start > pos })
+	}
+	spanned := text.NewSegments()
+	spanned.AppendAll(r.lines.Sliced(max(0, after(s.Start)-1), after(s.Stop)))
+	return text.NewBlockReader(r.meter.source, spanned).Value(s)
 }
 
 // meteredDelimiter charges for each attempt to pair two emphasis marks.

@@ -11,6 +11,12 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 )
 
+// The server's own files that a page may refer to.
+const (
+	Stylesheet = "markdown.css"
+	Loader     = "libs.js"
+)
+
 // Options says where and how a page is served.
 type Options struct {
 	Path string
@@ -20,11 +26,16 @@ type Options struct {
 	Root string
 	// Head is trusted HTML that goes first in <head>.
 	Head string
+	// Versions holds the version of each of the server's own files, for an address that a browser may cache for good.
+	Versions map[string]string
 }
 
 func (o Options) root() string { return cmp.Or(o.Root, "/") }
 
 func (o Options) asset(name string) string {
+	if version := o.Versions[name]; version != "" {
+		name += "?v=" + version
+	}
 	return html.EscapeString(o.root() + artifact.Reserved + "/" + name)
 }
 
@@ -64,7 +75,7 @@ func (s *scanner) loader(o Options) string {
 	if s.themed {
 		own = append(own, "theme")
 	}
-	return fmt.Sprintf(`<script defer src="%s" data-own="%s"></script>`, o.asset("libs.js"), strings.Join(own, " "))
+	return fmt.Sprintf(`<script defer src="%s" data-own="%s"></script>`, o.asset(Loader), strings.Join(own, " "))
 }
 
 // styled puts a body into a document with the Markdown style.
@@ -79,7 +90,7 @@ func styled(body []byte, o Options) []byte {
 </head>
 <body>
 <main class="markdown-body">
-`, o.Head, html.EscapeString(o.Title), o.asset("markdown.css"))
+`, o.Head, html.EscapeString(o.Title), o.asset(Stylesheet))
 	return append(append(page, body...), "</main>\n</body>\n</html>\n"...)
 }
 

@@ -43,6 +43,7 @@ func (m *Markdown) Info() (Info, error) { return m.info, m.invalid }
 func (m *Markdown) Page(o Options) []byte {
 	s := &scanner{visit: served(o.Path, o.root())}
 	body := s.scan(artifact.TypeHTML, m.body)
+	body.tables.group(body)
 	o.Title = cmp.Or(o.Title, m.title, s.title, s.heading, path.Base(o.Path))
 	o.Head += s.addCards(body) + s.loader(o)
 	return styled(body.edited(), o)

@@ -68,6 +68,8 @@ func replaceLoneCRs(text []byte) []byte {
 type source struct {
 	text  []byte
 	edits []edit
+	// tables are noted by a scan of HTML, and edited only in Markdown.
+	tables tableScan
 
 	// The last position asked for, and its line: scans ask in order, so counting stays linear.
 	at, atLine int

@@ -66,7 +66,14 @@ func (h *Handler) renderPage(ctx context.Context, key bodyKey, m *artifact.Manif
 		head += tags
 	}
 	f := key.file
-	options := render.Options{Path: f.Path, Root: key.root, Head: head}
+	options := render.Options{Path: f.Path, Root: key.root, Head: head, Versions: map[string]string{}}
+	for _, name := range []string{render.Stylesheet, render.Loader} {
+		asset, err := web.Get("page/" + name)
+		if err != nil {
+			return nil, err
+		}
+		options.Versions[name] = asset.Version()
+	}
 	if f.Path == m.Entry {
 		options.Title = m.Title
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -101,5 +102,18 @@ func TestCachingRangesAndCompression(t *testing.T) {
 		fetch(fixed).expect(t, http.StatusOK, "first")
 		fetch(latest+"a.txt").expect(t, http.StatusNotFound)
 		fetch(s.Core.Site.ContentURL(p.ID, 3)).expect(t, http.StatusNotFound, "no-store")
+	})
+}
+
+func TestAPagesOwnFilesAreCachedByVersion(t *testing.T) {
+	inBothModes(t, func(t *testing.T, s *testserver.Server) {
+		root := s.Publish(t, "", "index.md", files{"index.md": "```go\nx\n```\n"}).ContentURL
+		page := get(t, root, bearer(s.Token)...).body
+		for _, name := range []string{"runtime.js", "markdown.css", "libs.js"} {
+			address := regexp.MustCompile(`_offprint/` + name + `[^"]*`).FindString(page)
+			get(t, root+address).expect(t, http.StatusOK, "Cache-Control: max-age=31536000, immutable")
+			// As a page that was rendered before an upgrade asks.
+			get(t, root+"_offprint/"+name+"?v=old").expect(t, http.StatusOK, "Cache-Control: no-cache")
+		}
 	})
 }

@@ -50,7 +50,7 @@ func New(core *service.Core, content *content.Handler, pictures *thumbnails.Make
 	h := &handler{core: core, content: content, mux: http.NewServeMux(), thumbnails: pictures, plugins: plugins}
 	h.shell = sync.OnceValues(func() (*template.Template, error) {
 		// The first page would else wait for each to be bundled in turn. A failure is reported where it is used.
-		for _, name := range []string{"viewer/main.js", "viewer/main.css", "page/runtime.js", "page/markdown.css"} {
+		for _, name := range []string{"viewer/main.js", "viewer/main.css", "page/runtime.js", "page/markdown.css", "page/libs.js"} {
 			go func() { _, _ = web.Get(name) }()
 		}
 		return template.New("shell.html").Funcs(template.FuncMap{"static": staticURL, "inline": inlineScript}).ParseFS(web.Files, "viewer/shell.html")
