@@ -46,13 +46,27 @@ func TestACommentedPageLoadsLittleScript(t *testing.T) {
 
 func TestALongTableIsLaidOutAsItIsReached(t *testing.T) {
 	s := testserver.Start(t)
-	rows := strings.Repeat("| a | b |\n", 2100) + "| the last of all the rows | 7 |\n"
-	p := s.Publish(t, "", "a.md", map[string]string{"a.md": "| Name | Count |\n|---|--:|\n" + rows})
-	page := browsertest.Open(t, p.OpenURL).Frame()
-	const last = `document.querySelector("tbody:last-child tr:last-child")`
-	page.Wait(`document.readyState === "complete" && document.querySelectorAll("tbody tr").length === 2101`)
-	page.Wait("!" + last + `.checkVisibility({contentVisibilityAuto: true})`)
-	page.Wait("(" + last + ".scrollIntoView(), " + last + `.checkVisibility({contentVisibilityAuto: true}))`)
-	page.Wait(`((head, cell) => head.x === cell.x && head.width === cell.width && head.height === cell.height)(
+	tab := browsertest.Open(t, "about:blank")
+	for _, text := range []string{
+		"| Name | Count |\n|---|--:|\n" + strings.Repeat("| a | b |\n", 2100) + "| the last of all the rows | 7 |\n",
+		"<table>\n<thead><tr><th>Name<th>Count</thead>\n" + strings.Repeat("<tr><td>a<td>b\n", 2100) + "<tr><td>the last of all the rows<td>7</table>\n",
+	} {
+		tab.Goto(s.Publish(t, "", "a.md", map[string]string{"a.md": text}).OpenURL)
+		page := tab.Frame()
+		const last = `document.querySelector("tbody:last-child tr:last-child")`
+		page.Wait(`document.readyState === "complete" && document.querySelectorAll("tbody tr").length === 2101`)
+		page.Wait("!" + last + `.checkVisibility({contentVisibilityAuto: true})`)
+		page.Wait("(" + last + ".scrollIntoView(), " + last + `.checkVisibility({contentVisibilityAuto: true}))`)
+		page.Wait(`((head, cell) => head.x === cell.x && head.width === cell.width && head.height === cell.height)(
 		...[document.querySelector("th + th"), ` + last + `.cells[1]].map((cell) => cell.getBoundingClientRect()))`)
+	}
+}
+
+func TestTheMenuWaitsForNoRequest(t *testing.T) {
+	s := testserver.Start(t)
+	tab := browsertest.Open(t, s.Publish(t, "", "index.md", handbook("one")).OpenURL)
+	waitText(tab.Frame(), "h1", "Home one")
+	tab.Eval(`void (window.fetch = () => new Promise(() => {}))`)
+	tab.Click(`[aria-label="More actions"]`)
+	tab.Wait(`document.querySelector(".menu:not([hidden]) .danger")`)
 }

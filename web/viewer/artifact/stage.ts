@@ -29,6 +29,7 @@ export class Stage {
   private resume?: Position;
   /** The frame has shown a page since it was last refused. */
   private worked = false;
+  private recovering = false;
   private cover?: HTMLElement;
 
   /** `moved` is called when `state.path` has changed. */
@@ -133,12 +134,16 @@ export class Stage {
 
   /** A frame that worked gets a fresh grant; one that never did gives way to the single-host frame. */
   private async recover() {
+    // A frame that was loaded twice is refused twice.
+    if (this.recovering) return;
     const { opaque } = this.bridge.frame;
     const again = this.worked;
     this.worked = false;
     const heading = "The page could not be loaded";
     if (opaque && !again) return this.showCover(heading, "The server did not send it.");
+    this.recovering = true;
     await this.reload(opaque || !again).catch((error) => this.showCover(heading, describe(error)));
+    this.recovering = false;
   }
 
   private showCover(heading: string, text: string) {

@@ -41,7 +41,7 @@ function moreItems({ artifact, path }: ArtifactData): Child[] {
   ];
 }
 
-type Items = () => Child[] | Promise<Child[]>;
+type Items = () => Child[];
 const addedItems: Items[] = [];
 
 /** Adds a feature's button to the bar. */
@@ -76,7 +76,7 @@ export function addControls(url: string, own: { picker: Child; tabs: HTMLElement
         icon("link"),
         h("span", {}, "Copy link"),
       ),
-      menu(more, async () => [...(await Promise.all(addedItems.map((items) => items()))).flat(), ...own.more()]),
+      menu(more, () => [...addedItems.flatMap((items) => items()), ...own.more()]),
     ),
   );
 }

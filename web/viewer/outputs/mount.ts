@@ -35,11 +35,24 @@ export function mountOutputs({ state }: Host) {
     toast(`Exported ${receipt.name}`);
   }
 
-  addMenuItems(async () => {
-    // The rest of the menu must open even so.
-    const offered = await call("outputs.list", { artifact }, { signal: AbortSignal.timeout(2000) }).catch(() => {});
-    return (offered?.items ?? []).map((output) =>
+  // The menu opens with the outputs last heard of, and is corrected if they have changed since.
+  const place = new Text();
+  let items: HTMLElement[] = [];
+  let known = "[]";
+  async function refresh() {
+    const offered = await call("outputs.list", { artifact }).catch(() => {});
+    if (!offered || JSON.stringify(offered.items) === known) return;
+    known = JSON.stringify(offered.items);
+    for (const item of items) item.remove();
+    items = offered.items.map((output) =>
       menuItem({ icon: "download", run: () => download(output) }, `Export as ${output.title}`),
     );
+    place.before(...items);
+  }
+
+  void refresh();
+  addMenuItems(() => {
+    void refresh();
+    return [...items, place];
   });
 }
