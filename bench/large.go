@@ -37,9 +37,9 @@ func largeSuite(ctx context.Context, l *lab) (rows []row, err error) {
 			return rows, err
 		}
 	}
-	for _, edits := range []int{10, 10_000} {
-		measured, err := server.tenfoldRows(fmt.Sprintf("%d lines, %d edits a side", recordLines, edits), func(s *steps, fraction int) {
-			s.reconcile(ctx, recordLines/fraction, recordLines/edits)
+	for _, r := range []record{{edits: 10}, {edits: 10_000}, {edits: 10_000, kinds: 7}} {
+		measured, err := server.tenfoldRows(r.name(), func(s *steps, fraction int) {
+			s.reconcile(ctx, r, fraction)
 		})
 		if rows = append(rows, measured...); err != nil {
 			return rows, err
@@ -99,25 +99,27 @@ func (s *steps) review(ctx context.Context, file, text string) {
 	s.holds(file, "Draft\n\n"+text+after)
 }
 
-// reconcile compares and merges a file of which each side has edited one line in every.
-func (s *steps) reconcile(ctx context.Context, lines, every int) {
+// reconcile compares and merges a record that each side has edited.
+func (s *steps) reconcile(ctx context.Context, r record, fraction int) {
 	const file, theirs, ours = "record.txt", 3, 12
 	var (
 		page api.Published
 		diff api.Diff
 	)
 	for _, offsets := range [][]int{nil, {theirs}} {
-		s.write(file, numberedLines(lines, every, offsets...))
+		s.write(file, r.make(fraction, offsets...))
 		s.run(ctx, &page, "publish", ".")
 	}
 	s.timed("diff", func() { s.run(ctx, &diff, "diff", page.ID) })
-	s.expect(len(diff.Files) == 1 && strings.Count(diff.Files[0].Patch, "\n-") == lines/every, "the diff is not the edits")
+	for _, sign := range []string{"\n-Line", "\n+Line"} {
+		s.expect(len(diff.Files) == 1 && strings.Count(diff.Files[0].Patch, sign) == r.edits/fraction, "the diff is not the edits")
+	}
 	s.dir = filepath.Join(s.dir, "copy")
 	s.expect(os.Mkdir(s.dir, 0o700) == nil, "no folder for the copy")
 	s.run(ctx, new(any), "pull", page.ID, ".", "--version", "1")
-	s.write(file, numberedLines(lines, every, ours))
+	s.write(file, r.make(fraction, ours))
 	s.timed("pull and merge", func() { s.run(ctx, new(any), "pull", page.ID, ".") })
-	s.holds(file, numberedLines(lines, every, theirs, ours))
+	s.holds(file, r.make(fraction, theirs, ours))
 }
 
 func (s *steps) timed(name string, step func()) {

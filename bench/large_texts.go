@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
@@ -13,6 +15,8 @@ type largeText struct {
 	name, file, head string
 	parts, size      int
 	part             func(i int, words func(int) string) string
+	// last, if set, gives each part a line at the end.
+	last func(i int) string
 }
 
 func largeTexts() []largeText {
@@ -31,6 +35,9 @@ func largeTexts() []largeText {
 			}
 			return fmt.Sprintf("%s\n\n```go\n%s```\n\n", w(20), strings.Repeat("\tok := a < len(\""+w(4)+"\")\n", 20))
 		}},
+		{name: "20,000 footnotes and link definitions", file: "notes.md", parts: 20_000, part: func(i int, w words) string {
+			return fmt.Sprintf("%s [%s][%d].[^%[3]d]\n\n[^%[3]d]: %s\n\n", w(12), w(2), i, w(8))
+		}, last: func(i int) string { return fmt.Sprintf("[%d]: #part-%[1]d\n", i) }},
 		{name: "15 MiB of minified HTML", file: "app.html", head: "<!doctype html><title>App</title>", size: 15 * artifact.MiB, part: func(i int, w words) string {
 			return fmt.Sprintf(`<div class="a b" id=r%d><a href="#r%[1]d">%s</a><p>%s</p></div><script>function f%[1]d(a,b){return a/b+%[4]q.replace(/x/g,"y")}</script>`,
 				i, w(2), w(12), w(6))
@@ -50,25 +57,37 @@ func (t largeText) make(random *rand.Rand, fraction int) string {
 		}
 		return string(b[:len(b)-1])
 	}
-	var out strings.Builder
+	var out, end strings.Builder
 	out.WriteString(t.head)
 	for i := 0; i < t.parts/fraction || out.Len() < t.size/fraction; i++ {
 		out.WriteString(t.part(i, words))
+		if t.last != nil {
+			end.WriteString(t.last(i))
+		}
 	}
-	return out.String()
+	return out.String() + end.String()
 }
 
-// numberedLines returns n lines. In each stretch of every lines, those at the offsets are edited.
-func numberedLines(n, every int, offsets ...int) string {
+// record is a text of recordLines lines, with edits evenly spread.
+// Its lines all differ or, if it has kinds, repeat in a cycle of that many.
+type record struct{ edits, kinds int }
+
+func (r record) name() string {
+	if r.kinds > 0 {
+		return fmt.Sprintf("%d lines of %d kinds, %d edits a side", recordLines, r.kinds, r.edits)
+	}
+	return fmt.Sprintf("%d lines, %d edits a side", recordLines, r.edits)
+}
+
+// make returns a fraction of the text. In each edit's stretch of it, the lines at the offsets are edited.
+func (r record) make(fraction int, offsets ...int) string {
 	var out strings.Builder
-	for i := range n {
+	for i := range recordLines / fraction {
 		state := "as it was"
-		for _, at := range offsets {
-			if i%every == at {
-				state = "edited"
-			}
+		if slices.Contains(offsets, i%(recordLines/r.edits)) {
+			state = "edited"
 		}
-		fmt.Fprintf(&out, "Line %d of a long record, %s\n", i, state)
+		fmt.Fprintf(&out, "Line %d of a long record, %s\n", i%cmp.Or(r.kinds, recordLines), state)
 	}
 	return out.String()
 }
