@@ -31,6 +31,11 @@ func TestBuiltInLibraries(t *testing.T) {
 				`<pre class="mermaid">` + diagram + `</pre>` + code + `<script>mermaid.initialize({startOnLoad: true}); hljs.highlightAll()</script>`,
 			drawn + ` && ` + marked + ` && ` + loads + `(/\/lib\//) === 2`,
 		},
+		"notebook.html": {
+			`<script src="https://cdnjs.cloudflare.com/ajax/libs/mathjax/2.7.7/latest.js?config=TeX-AMS_CHTML-full,Safe"> </script>` +
+				`<script type="text/x-mathjax-config">MathJax.Hub.Config({tex2jax: {inlineMath: [["$", "$"]]}})</script><p>$\boldsymbol{x} \over y$`,
+			`document.querySelector(".mjx-mfrac .MJXc-TeX-math-BI") && [...document.fonts].some((f) => f.status === "loaded")`,
+		},
 		"script.html": {`<pre class="mermaid">` + diagram + `</pre><script type="module" src="app.js"></script>`, drawn},
 		"module.html": {
 			`<pre class="mermaid">` + diagram + `</pre><script type="module">import m from "https://esm.sh/mermaid@11"; m.run()</script>`,

@@ -191,7 +191,7 @@ func (p *Plan) finish(c *collector) error {
 		})
 	}
 	for _, f := range p.files {
-		p.Uses.Mermaid, p.Uses.Highlight = p.Uses.Mermaid || f.info.Uses.Mermaid, p.Uses.Highlight || f.info.Uses.Highlight
+		p.Uses = p.Uses.With(f.info.Uses)
 	}
 	p.Warnings = p.warnings(p.options.AllowCDN)
 	return nil

@@ -26,7 +26,7 @@ type Info struct {
 
 // Inspect reads an HTML, Markdown, CSS, JavaScript or SVG file. Any other type has nothing to report.
 func Inspect(path, mediaType string, src []byte) (Info, error) {
-	if !scannable(mediaType) {
+	if !artifact.MayRefer(mediaType) {
 		return Info{}, nil
 	}
 	text := Text(mediaType, src)
@@ -64,7 +64,7 @@ func (d *document) inspect(size int64, garbled []artifact.Warning) (Info, error)
 }
 
 func (s *scanner) uses() Libraries {
-	return Libraries{Mermaid: s.needs.Mermaid || s.loads.Mermaid, Highlight: s.needs.Highlight || s.loads.Highlight || s.themed}
+	return s.needs.With(s.loads).With(Libraries{Highlight: s.themed})
 }
 
 // describe adds to info what the scan of a page has found.

@@ -9,6 +9,12 @@ import (
 type Libraries struct {
 	Mermaid   bool
 	Highlight bool
+	MathJax   bool
+}
+
+// With returns the libraries that are in either set.
+func (l Libraries) With(m Libraries) Libraries {
+	return Libraries{l.Mermaid || m.Mermaid, l.Highlight || m.Highlight, l.MathJax || m.MathJax}
 }
 
 // The hosts of Google Fonts.
@@ -28,7 +34,7 @@ func (r Ref) IsGoogleFont() bool {
 	return ok && (r.Kind == Style && u.Host == GoogleFontsStyles || r.Kind == Font && u.Host == GoogleFontsFiles)
 }
 
-// IsBuiltIn reports whether the reference is to Mermaid or highlight.js on a CDN, and so is served from our copy.
+// IsBuiltIn reports whether the reference is to one of the Libraries on a CDN, and so is served from our copy.
 func (r Ref) IsBuiltIn() bool { return libraryFile(r) != "" }
 
 // libraryFile returns the file of our copies that stands in for a reference, or "".
@@ -45,6 +51,8 @@ func libraryFile(r Ref) string {
 		return mermaidFile(r, file)
 	case "highlight.js", "@highlightjs/cdn-assets", "highlightjs/cdn-release", "highlightjs":
 		return highlightFile(r, file)
+	case "mathjax":
+		return mathJaxFile(r, file)
 	}
 	return ""
 }

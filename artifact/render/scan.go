@@ -28,12 +28,7 @@ type scanner struct {
 	themed bool      // it loads one of highlight.js's themes
 }
 
-func scannable(mediaType string) bool {
-	return artifact.IsPage(mediaType) || mediaType == artifact.TypeCSS ||
-		mediaType == artifact.TypeJavaScript || mediaType == artifact.TypeSVG
-}
-
-// scan reads any scannable type but Markdown, which must be parsed first.
+// scan reads any type that may refer to others but Markdown, which must be parsed first.
 func (s *scanner) scan(mediaType string, text []byte) *source {
 	src := newSource(text, 1)
 	switch mediaType {
@@ -58,6 +53,8 @@ func (s *scanner) found(src *source, start, end int, r Ref) {
 	switch file := libraryFile(r); {
 	case strings.HasPrefix(file, mermaidFolder):
 		s.loads.Mermaid = true
+	case strings.HasPrefix(file, mathJaxFolder):
+		s.loads.MathJax = true
 	case file != "" && r.Kind == Style:
 		s.themed = true
 	case file != "":
@@ -84,7 +81,7 @@ func escapeDelimiters(url string) string {
 // Rewrite returns a file's source with some of its URLs replaced. A tag whose
 // URL changes loses its integrity attribute, since the file that it now names may differ.
 func Rewrite(path, mediaType string, src []byte, replace func(Ref) (newURL string, ok bool)) ([]byte, error) {
-	if !scannable(mediaType) {
+	if !artifact.MayRefer(mediaType) {
 		return src, nil
 	}
 	s, text := &scanner{visit: replace}, Text(mediaType, src)
@@ -109,15 +106,15 @@ func Rewrite(path, mediaType string, src []byte, replace func(Ref) (newURL strin
 	return append([]byte(byteOrderMark), scanned.edited()...), nil
 }
 
-// Rebase prepares a stylesheet or script for a browser: it points Mermaid and
-// highlight.js at our copies, and puts root-absolute URLs under root. It
+// Rebase prepares a stylesheet or script for a browser: it points the built-in
+// libraries at our copies, and puts root-absolute URLs under root. It
 // returns src itself when nothing changes.
 func Rebase(path, mediaType string, src []byte, root string) []byte {
 	if mediaType != artifact.TypeCSS && mediaType != artifact.TypeJavaScript {
 		return src
 	}
 	mentions := func(word string) bool { return bytes.Contains(src, []byte(word)) }
-	if root == "/" && !mentions("mermaid") && !mentions("highlight") && !mentions(GoogleFontsStyles) {
+	if root == "/" && !mentions("mermaid") && !mentions("highlight") && !mentions("mathjax") && !mentions(GoogleFontsStyles) {
 		return src
 	}
 	out, _ := Rewrite(path, mediaType, src, served(path, root)) // only Markdown can fail

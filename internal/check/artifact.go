@@ -93,7 +93,7 @@ func (c *Checker) readSources(ctx context.Context, v *version) {
 		if artifact.IsPage(f.Type) || f.Type == artifact.TypeCSS {
 			info := v.source(ctx, f).info
 			c.report.Warnings = append(append(c.report.Warnings, info.Warnings...), csp.Check(f.Path, info.Refs, v.manifest.Capabilities, nil)...)
-			uses.Mermaid, uses.Highlight = uses.Mermaid || info.Uses.Mermaid, uses.Highlight || info.Uses.Highlight
+			uses = uses.With(info.Uses)
 		}
 	}
 	c.fetchLibraries(ctx, uses)

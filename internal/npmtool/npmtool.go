@@ -33,9 +33,15 @@ func Highlight() Tool {
 		"sha512-MLjGCvvXhQmBPuCFA0UWl7FGwL8mAsHASG6XJ2PdEq2ZGy/bVwEZRejnUIWzvfbtxUFR0ULNYU0jaw6pHjYJPg=="}
 }
 
+// MathJax typesets the maths of pages that ask for its second major version, as notebooks do.
+func MathJax() Tool {
+	return Tool{"mathjax", "mathjax", "2.7.9",
+		"sha512-NOGEDTIM9+MrsqnjPEjVGNx4q0GQxqm61yQwSK+/5S59i26wId5IC5gNu9/bu8+CCVl5p9G2IHcAl/wJa+5+BQ=="}
+}
+
 // All returns every tool that Offprint uses on a platform.
 func All(goos, goarch string) []Tool {
-	return []Tool{Mermaid(), Highlight(), typeScriptFor(goos, goarch)}
+	return []Tool{Mermaid(), Highlight(), MathJax(), typeScriptFor(goos, goarch)}
 }
 
 // fetchTimeout bounds a download, with the wait for another process's.

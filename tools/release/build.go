@@ -76,8 +76,7 @@ func (r *release) companions(ctx context.Context, t target) (p payload, err erro
 		if err != nil {
 			return p, err
 		}
-		// Source maps are most of Mermaid's size, and only a debugger asks for them.
-		files = slices.DeleteFunc(files, func(f file) bool { return strings.HasSuffix(f.name, ".map") })
+		files = slices.DeleteFunc(files, isSpare)
 		p.program = append(p.program, under(filepath.ToSlash(tool.Folder()), files)...)
 		licences, err := requireLicences(tool.Package, dir)
 		if err != nil {
@@ -88,6 +87,11 @@ func (r *release) companions(ctx context.Context, t target) (p payload, err erro
 	licences, err := r.goLicences(ctx, t)
 	p.docs = append(p.docs, under("licenses/go", licences)...)
 	return p, err
+}
+
+// isSpare picks most of the tools' bulk, which no page asks for: source maps, MathJax's readable copy, and fonts that it also has as WOFF.
+func isSpare(f file) bool {
+	return strings.HasPrefix(f.name, "unpacked/") || slices.Contains([]string{".map", ".eot", ".otf"}, filepath.Ext(f.name))
 }
 
 // output runs a program in the repository's root, with env added to its environment.

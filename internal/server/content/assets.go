@@ -38,7 +38,7 @@ func (x *exchange) serveLibrary(name string) error {
 
 func readLibrary(ctx context.Context, name string) ([]byte, error) {
 	missing := artifact.Errorf(artifact.CodeNotFound, "no built-in library has the file %q", name)
-	tools := map[string]npmtool.Tool{"mermaid": npmtool.Mermaid(), "highlight": npmtool.Highlight()}
+	tools := map[string]npmtool.Tool{"mermaid": npmtool.Mermaid(), "highlight": npmtool.Highlight(), "mathjax": npmtool.MathJax()}
 	toolName, file, _ := strings.Cut(name, "/")
 	tool, ok := tools[toolName]
 	if !ok || !fs.ValidPath(file) {
