@@ -50,8 +50,11 @@ func (r *run) build(ctx context.Context) (*built, error) {
 		}
 		b.system, b.warnings, err = discover.Find(ctx, discover.Options{Dir: r.Dir, Config: r.config, Package: r.Package, CacheDir: cache, Gate: gate(r.Scope)})
 		if err != nil && usesReact(r.Dir) {
-			return cmp.Or(uninstalled(r.Dir, artifact.AsError(err).Code), err)
+			if cause := uninstalled(r.Dir, artifact.AsError(err).Code); cause != nil {
+				return cause
+			}
 		}
+		r.noSystem = artifact.Is(err, artifact.CodeNotFound)
 		return err
 	})
 	if err != nil {

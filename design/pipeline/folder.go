@@ -61,6 +61,19 @@ func lock(ctx context.Context, dir string) (unlock func(), err error) {
 	return func() { _ = held.Close() }, nil
 }
 
+// untouched reports whether no run and no person has made Offprint's folder in dir.
+func untouched(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, config.Folder))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// withdraw removes what lock and the discovery made. The folder stays if anything else has come into it.
+func withdraw(dir string) {
+	_ = os.RemoveAll(config.CacheDir(dir))
+	_ = os.Remove(filepath.Join(dir, config.Folder, ".gitignore"))
+	_ = os.Remove(filepath.Join(dir, config.Folder))
+}
+
 // load reads a JSON file of the pipeline's own. One that is missing or damaged is as good as none.
 func load[T any](file string) (value T, ok bool) {
 	data, err := os.ReadFile(file)

@@ -30,7 +30,11 @@ func Sync(ctx context.Context, o Options) (*design.Verdict, error) {
 }
 
 // RecordFailure leaves the verdict of a run that failed in a stage before Check or Sync could be called.
+// A folder with no sign of a design system is left as it is.
 func RecordFailure(ctx context.Context, dir, stage string, failure error) error {
+	if untouched(dir) && !usesReact(dir) {
+		return nil
+	}
 	unlock, err := lock(ctx, dir)
 	if err != nil {
 		return err
@@ -54,6 +58,8 @@ type run struct {
 	consented, asked bool
 	// wanted are the waivers that would settle what waits for a grade.
 	wanted design.Waivers
+	// noSystem says that the discovery looked, and found none.
+	noSystem bool
 
 	launch     sync.Once
 	chrome     *capture.Browser
@@ -74,6 +80,7 @@ func drive(ctx context.Context, o Options, uploads bool) (_ *design.Verdict, err
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}
+	first := untouched(o.Dir)
 	unlock, err := lock(ctx, o.Dir)
 	if err != nil {
 		return nil, err
@@ -100,6 +107,11 @@ func drive(ctx context.Context, o Options, uploads bool) (_ *design.Verdict, err
 		v.OK, v.Errors = false, append(v.Errors, design.Problem{Message: artifact.AsError(err).Message})
 	} else if !v.OK {
 		err = notOK(v, r.wanted)
+	}
+	if first && r.noSystem {
+		unlock() // Windows cannot remove a file that is open
+		withdraw(o.Dir)
+		return v, err
 	}
 	return v, cmp.Or(err, saveVerdict(o.Dir, v))
 }
