@@ -140,8 +140,8 @@ func TestAYesCoversOnlyWhatWasShown(t *testing.T) {
 		d.OK("share", url, "--everyone")
 		asked.answer("accept").declined("signed in")
 
-		// Narrowing needs no question, and nor does what is then published.
-		a.call("share", object{"url": url, "private": true}).gives(`"private"`)
+		// What is published to a narrower audience needs no question.
+		a.call("share", object{"url": url, "private": true}).accepted("take away", "ann", "link").gives(`"private"`)
 		edit("Five").gives(`"version":4`)
 		a.call("share", object{"url": url, "people": []string{"ann"}, "role": "viewer"}).accepted("ann", "viewer").ok()
 		a.call("share", object{"url": url, "people": []string{"ann"}, "role": "editor"}).declined("ann", "editor")

@@ -27,7 +27,7 @@ func (c *Call) Consent(ctx context.Context, r consent.Request) error {
 	for !c.Ledger.Covers(r) {
 		if !c.CanAsk() {
 			return artifact.Errorf(artifact.CodeForbidden, "this needs the person's consent, and this client cannot ask for it").
-				WithHint("They can start the server as `publisher mcp --allow %s`, keeping any flags that it has.", r.Action)
+				WithHint("The person can start the server as `publisher mcp --allow %s`, keeping any flags that it has.", r.Action)
 		}
 		q, mine := c.open(r)
 		switch {

@@ -83,7 +83,7 @@ func result(out any, err error, images []sdk.Content) *sdk.CallToolResult {
 		text, err = encode(out)
 	}
 	if err != nil {
-		text, _ = encode(api.Failure{Error: artifact.AsError(err)})
+		text, _ = encode(api.Failure{Error: Advised(err)})
 		return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}}
 	}
 	return &sdk.CallToolResult{

@@ -93,11 +93,10 @@ func printCheck(app *cli.App, r *check.Report, screenshot string) error {
 		Path string `json:"screenshot,omitempty"`
 	}{r, screenshot}
 	err := app.Print(value, func(out *term.Writer) {
-		warnings, problems := r.Distinct()
-		for _, w := range warnings {
+		for _, w := range r.Warnings {
 			app.PrintWarning(w)
 		}
-		for _, e := range problems {
+		for _, e := range r.Errors {
 			app.PrintProblem(e.File, e.Line, strings.TrimSpace(e.Message))
 		}
 		if r.OK {

@@ -5,8 +5,12 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/check"
+	"github.com/offprint-dev/offprint/internal/cli"
+	"github.com/offprint-dev/offprint/internal/inspect"
 	"github.com/offprint-dev/offprint/internal/mcp"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -27,19 +31,24 @@ type output struct {
 	mcp.Untrusted
 }
 
+// mostBrowsers is how many checks run at once. Each has a browser, and with more their pages would run out of time.
+const mostBrowsers = 2
+
+type tool struct{ browsers *semaphore.Weighted }
+
 // Register adds the tool.
 func Register(s *mcp.Server) {
 	mcp.Add(s, mcp.Tool{
 		Name:        "check",
 		Description: "Render file_path or url in a browser, publishing nothing: errors by file and line, and a screenshot.",
-	}, run)
+	}, tool{semaphore.NewWeighted(mostBrowsers)}.run)
 }
 
-func run(ctx context.Context, c *mcp.Call, in input) (out output, err error) {
+func (t tool) run(ctx context.Context, c *mcp.Call, in input) (out output, err error) {
 	if (in.FilePath == "") == (in.URL == "") || in.URL != "" && (in.Root != "" || len(in.Files) > 0) {
 		return out, artifact.Errorf(artifact.CodeUsage, "give either file_path, with any files and root, or url")
 	}
-	r, id, err := render(ctx, c, in)
+	r, id, err := t.render(ctx, c, in)
 	if err != nil {
 		return out, err
 	}
@@ -53,6 +62,14 @@ func run(ctx context.Context, c *mcp.Call, in input) (out output, err error) {
 	if r.Screenshot != nil {
 		c.Attach(r.Screenshot)
 	}
+	for i, w := range r.Warnings {
+		r.Warnings[i].Message = mcp.Advise(w.Message)
+	}
+	for i, e := range r.Errors {
+		if e.Code == inspect.Blocked || e.Code == inspect.Missing { // the others are the page's own words
+			r.Errors[i].Message = mcp.Advise(e.Message)
+		}
+	}
 	// Errors come first in the budget.
 	all := len(r.Errors) + len(r.Warnings)
 	fit := mcp.Fit(slices.Concat(r.Errors, r.Warnings))
@@ -61,25 +78,32 @@ func run(ctx context.Context, c *mcp.Call, in input) (out output, err error) {
 	return out, nil
 }
 
-// render has closed the browser when it returns, since a question may wait for long. id is "" for local files.
-func render(ctx context.Context, c *mcp.Call, in input) (r *check.Report, id string, err error) {
+// render holds a browser only while it needs nothing of the client, which may take long to answer. id is "" for local files.
+func (t tool) render(ctx context.Context, c *mcp.Call, in input) (r *check.Report, id string, err error) {
+	var ref *cli.Ref
+	local := publish.Options{Path: in.FilePath, Files: in.Files, Root: in.Root}
+	if in.URL != "" {
+		ref, err = c.Resolve(ctx, in.URL)
+	} else {
+		local.Scope, err = c.Scope(ctx)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	if err := t.browsers.Acquire(ctx, 1); err != nil {
+		return nil, "", err
+	}
+	defer t.browsers.Release(1)
 	checker, err := check.Start(ctx, check.Options{Screenshot: !in.NoScreenshot})
 	if err != nil {
 		return nil, "", err
 	}
 	defer checker.Close()
-	if in.URL != "" {
-		ref, err := c.Resolve(ctx, in.URL)
-		if err != nil {
-			return nil, "", err
-		}
+	if ref != nil {
 		r, err = checker.Artifact(ctx, ref)
 		return r, ref.Artifact, err
 	}
-	files, err := c.Scope(ctx)
-	if err == nil {
-		r, err = checker.Files(ctx, c.App, publish.Options{Path: in.FilePath, Files: in.Files, Root: in.Root, Scope: files})
-	}
+	r, err = checker.Files(ctx, c.App, local)
 	return r, "", err
 }
 

@@ -18,6 +18,7 @@ import (
 type report struct {
 	OK        bool
 	Errors    []artifact.Warning
+	Warnings  []artifact.Warning
 	Untrusted string
 }
 
@@ -69,5 +70,15 @@ func TestAPageReadsItsRowsAndChangesNone(t *testing.T) {
 	rows, err := client.Call(t.Context(), srv.Client, api.ListDocuments, api.ListDocumentsInput{Target: target, Collection: "votes"})
 	if err != nil || len(rows.Items) != 1 {
 		t.Errorf("the real collection holds %+v: %v", rows.Items, err)
+	}
+}
+
+func TestAFaultIsListedOnceInAToolsWords(t *testing.T) {
+	t.Parallel()
+	a := mcptest.Start(t, nil, mcptest.Options{}, checks.Register)
+	var r report
+	a.OK("check", mcptest.Args{"file_path": a.Write("a.html", `<p>a<script src="http://127.0.0.1:1/a.js"></script>`), "no_screenshot": true}, &r)
+	if len(r.Warnings) != 0 || len(r.Errors) != 1 || !strings.Contains(r.Errors[0].Message, "was blocked; save a copy beside the page") {
+		t.Errorf("got %+v", r)
 	}
 }

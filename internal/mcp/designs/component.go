@@ -12,6 +12,7 @@ import (
 	"github.com/offprint-dev/offprint/design"
 	"github.com/offprint-dev/offprint/design/config"
 	"github.com/offprint-dev/offprint/design/pipeline"
+	"github.com/offprint-dev/offprint/internal/clip"
 	"github.com/offprint-dev/offprint/internal/mcp"
 )
 
@@ -120,7 +121,7 @@ func search(entries []design.Entry, query string) []listed {
 	for _, e := range entries {
 		text := strings.ToLower(e.Name + " " + e.Title + " " + e.Description)
 		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
-			found = append(found, listed{short(e.Name, 255), short(e.Title, 255), short(e.Description, 160)})
+			found = append(found, listed{clip.Text(e.Name, 255), clip.Text(e.Title, 255), clip.Text(e.Description, 160)})
 		}
 	}
 	return found
@@ -150,16 +151,16 @@ func describe(ctx context.Context, c *mcp.Call, library *pipeline.Library, in lo
 	if err != nil {
 		return nil, err
 	}
-	out := &component{listed: listed{Name: short(entry.Name, 255), Title: short(entry.Title, 255)}}
+	out := &component{listed: listed{Name: clip.Text(entry.Name, 255), Title: clip.Text(entry.Title, 255)}}
 	for i, p := range doc.Props {
 		doc.Props[i] = design.Prop{
-			Name: short(p.Name, 100), Type: short(p.Type, 1000), Required: p.Required, Deprecated: p.Deprecated,
-			Default: short(p.Default, 100), Description: short(p.Description, 500),
+			Name: clip.Text(p.Name, 100), Type: clip.Text(p.Type, 1000), Required: p.Required, Deprecated: p.Deprecated,
+			Default: clip.Text(p.Default, 100), Description: clip.Text(p.Description, 500),
 		}
 	}
 	var stories []story
 	for _, s := range entry.Shots {
-		stories = append(stories, story{short(s.ID, 255), short(s.Name, 255), design.Status(short(string(s.Status), 20))})
+		stories = append(stories, story{clip.Text(s.ID, 255), clip.Text(s.Name, 255), design.Status(clip.Text(string(s.Status), 20))})
 	}
 	// Each share holds one item of the greatest size, so a cursor always moves on.
 	out.Props = keep(from(doc.Props, offset), mcp.Budget/2, left)
@@ -175,7 +176,7 @@ func describe(ctx context.Context, c *mcp.Call, library *pipeline.Library, in lo
 		return nil, err
 	}
 	out.Usage, out.Import = readSheet(string(sheet))
-	out.Description, out.Source, out.Extends = short(doc.Description, 2000), short(entry.Source, 255), short(doc.Extends, 255)
+	out.Description, out.Source, out.Extends = clip.Text(doc.Description, 2000), clip.Text(entry.Source, 255), clip.Text(doc.Extends, 255)
 	return out, show(ctx, c, library, entry, in.Story, out)
 }
 
@@ -189,7 +190,7 @@ func readSheet(sheet string) (usage, importLine string) {
 			sheet = sheet[:i]
 		}
 	}
-	return short(sheet, 3500), short(importLine, 500)
+	return clip.Text(sheet, 3500), clip.Text(importLine, 500)
 }
 
 // show attaches the screenshot of the story that is wanted, or else the first.
@@ -206,7 +207,7 @@ func show(ctx context.Context, c *mcp.Call, library *pipeline.Library, entry des
 	png, err := library.Read(ctx, entry.Shots[i].Image.Path)
 	if err == nil && len(png) <= maxImage && bytes.HasPrefix(png, []byte("\x89PNG")) {
 		c.Attach(png)
-		out.Shown = short(entry.Shots[i].ID, 255)
+		out.Shown = clip.Text(entry.Shots[i].ID, 255)
 	}
 	return err
 }

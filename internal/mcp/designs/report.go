@@ -10,6 +10,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/design"
 	"github.com/offprint-dev/offprint/design/pipeline"
+	"github.com/offprint-dev/offprint/internal/clip"
 	"github.com/offprint-dev/offprint/internal/mcp"
 )
 
@@ -129,15 +130,8 @@ func condense(dir string, v *design.Verdict) *verdict {
 }
 
 func brief(p design.Problem, preview string) problem {
-	p.Message = short(cmp.Or(p.Message, "it renders nothing"), 600)
+	p.Message = clip.Text(cmp.Or(p.Message, "it renders nothing"), 600)
 	return problem{p, preview}
-}
-
-func short(text string, limit int) string {
-	if kept, cut := mcp.Trim(text, limit); cut {
-		return kept + "…"
-	}
-	return text
 }
 
 func hint(v *design.Verdict) string {

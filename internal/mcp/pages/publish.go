@@ -228,7 +228,7 @@ func (p *publication) warnings(ctx context.Context, result *publish.Result) []ar
 		all = append(all, new(cli.PageLibraries).Fetch(ctx, p.call.App, p.plan.Uses)...)
 	}
 	for i := range all {
-		all[i].Message = inToolWords(all[i].Message)
+		all[i].Message = mcp.Advise(all[i].Message)
 	}
 	if n := mcp.Fit(all); n < len(all) {
 		all = append(all[:n], artifact.Warning{Code: "more", Message: fmt.Sprintf("and %d more warnings", len(all)-n)})

@@ -22,14 +22,6 @@ func fileLine(file string, size int64, as string) string {
 	return line
 }
 
-// inToolWords rewrites advice that names the command's flags.
-func inToolWords(text string) string {
-	return strings.NewReplacer(
-		", or leave it out with --exclude", "", "Leave some out with --exclude, or publish", "Publish",
-		"; add --dotfiles to write it", "", "--file", "`files`", "--root", "`root`", "--base", "`base`", "--url", "`url`",
-	).Replace(text)
-}
-
 func (p *publication) wayOut(url string, live int) string {
 	return fmt.Sprintf("Nothing was published, and it cannot be forced. Call pull with url %s and the folder of your files, then publish again. "+
 		"Or read version %d to its end, take its changes into your files, and publish with base %[2]d.", url, live)
@@ -47,10 +39,10 @@ func (p *publication) reword(err error) error {
 		}
 		return artifact.Errorf(e.Code, "the live version is %d, which these files were not made from. %s", over.Head.Number, account).
 			WithHint("%s", p.wayOut(over.URL, over.Head.Number))
-	case p.target != nil && strings.Contains(e.Hint, "--new"):
+	case p.target != nil && strings.Contains(e.Hint, "private one, add --new"):
 		return artifact.Errorf(e.Code, "this path was last published to a shared artifact with another title").
 			WithHint("Nothing was published. To update it, give url %s. For a new, private one, use another file name.", p.target.Live.URL)
 	}
-	e.Message, e.Hint = inToolWords(e.Message), inToolWords(e.Hint)
+	e.Message = mcp.Advise(e.Message)
 	return &e
 }

@@ -16,6 +16,12 @@ import (
 	"github.com/offprint-dev/offprint/internal/mcp"
 )
 
+// How a question names the two widest circles.
+const (
+	everyone  = "Everyone who is signed in to this server"
+	thePublic = "Anyone at all, with no sign-in"
+)
+
 type shareInput struct {
 	mcp.Ref
 	People   []string      `json:"people,omitempty"`
@@ -95,8 +101,7 @@ func share(ctx context.Context, c *mcp.Call, in shareInput) (out shareOutput, er
 	switch {
 	case err != nil || in.circles() == 0:
 	case in.Remove || in.Private:
-		circles := api.Circles{People: in.People, Everyone: in.Everyone, Public: in.Public}
-		s, err = client.Call(ctx, t.Client, api.Unshare, api.UnshareInput{Target: t.Target, Circles: circles, AllLinks: in.Link, All: in.Private})
+		s, err = take(ctx, c, t, in, s)
 	default:
 		s, err = give(ctx, c, t, in, s)
 	}
@@ -123,13 +128,11 @@ func give(ctx context.Context, c *mcp.Call, t *mcp.Target, in shareInput, now ap
 		role = artifact.RoleViewer
 	}
 	var lines []string
-	wider := false
 	// changes notes a party's new role, unless it has one and none was asked for.
 	changes := func(who string, held artifact.Role) bool {
 		if held != "" && (in.Role == "" || held == role) {
 			return false
 		}
-		wider = wider || !held.Includes(role)
 		lines = append(lines, fmt.Sprintf("%s: %s (now: %s)", who, role, cmp.Or(string(held), "none")))
 		return true
 	}
@@ -139,22 +142,51 @@ func give(ctx context.Context, c *mcp.Call, t *mcp.Target, in shareInput, now ap
 			change.People = append(change.People, name)
 		}
 	}
-	change.Everyone = in.Everyone && changes("Everyone who is signed in to this server", now.Everyone)
-	change.Public = in.Public && !now.Public && changes("Anyone at all, with no sign-in", "")
+	change.Everyone = in.Everyone && changes(everyone, now.Everyone)
+	change.Public = in.Public && !now.Public && changes(thePublic, "")
 	change.Link = in.Link && changes("Anyone with a new secret link, which the agent will hold and which "+ending(lifetime), "")
 	if len(lines) == 0 {
 		return now, nil
 	}
-	if wider {
-		if err := askToWiden(ctx, c, fmt.Sprintf("Let the agent share %s?\n\n%s", t, strings.Join(lines, "\n"))); err != nil {
-			return now, err
-		}
+	if err := askToShare(ctx, c, fmt.Sprintf("Let the agent share %s?\n\n%s", t, strings.Join(lines, "\n"))); err != nil {
+		return now, err
 	}
 	return client.Call(ctx, t.Client, api.Share, change)
 }
 
-// askToWiden lets --allow share stand in for the question only where none can be put.
-func askToWiden(ctx context.Context, c *mcp.Call, question string) error {
+// take asks as giving does: it shuts people out, and a secret link cannot be brought back.
+func take(ctx context.Context, c *mcp.Call, t *mcp.Target, in shareInput, now api.Sharing) (api.Sharing, error) {
+	var lines []string
+	loses := func(who string, held artifact.Role) {
+		lines = append(lines, fmt.Sprintf("%s (now: %s)", who, cmp.Or(string(held), "none")))
+	}
+	for _, name := range in.People {
+		loses(mcp.Quote(name), roleOf(now, strings.TrimSpace(name)))
+	}
+	for _, p := range parties(now) {
+		switch {
+		case p.Kind == "public" && (in.Public || in.Private):
+			loses(thePublic, p.Role)
+		case p.Kind == "everyone" && (in.Everyone || in.Private):
+			loses(everyone, p.Role)
+		case p.Kind == "link" && (in.Link || in.Private):
+			loses("Anyone with the secret link "+p.ID+", which cannot be brought back", p.Role)
+		case p.Kind == "person" && in.Private && p.Role != artifact.RoleOwner:
+			loses(mcp.Quote(p.Name), p.Role)
+		}
+	}
+	if len(lines) == 0 {
+		return now, nil
+	}
+	if err := askToShare(ctx, c, fmt.Sprintf("Let the agent take away access to %s?\n\n%s", t, strings.Join(lines, "\n"))); err != nil {
+		return now, err
+	}
+	circles := api.Circles{People: in.People, Everyone: in.Everyone, Public: in.Public}
+	return client.Call(ctx, t.Client, api.Unshare, api.UnshareInput{Target: t.Target, Circles: circles, AllLinks: in.Link, All: in.Private})
+}
+
+// askToShare lets --allow share stand in for the question only where none can be put.
+func askToShare(ctx context.Context, c *mcp.Call, question string) error {
 	if c.CanAsk() {
 		return c.Ask(ctx, question)
 	}

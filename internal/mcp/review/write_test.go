@@ -64,23 +64,23 @@ func TestWritingAndDeletingDocuments(t *testing.T) {
 	s.has(string(call(s, s.ann, api.GetDocument, s.document("a")).Data), "new")
 }
 
-func TestWideningAsksEveryTime(t *testing.T) {
+func TestSharingAsksEveryTime(t *testing.T) {
 	s := start(t)
 	s.connect(mcptest.Options{Allow: []string{"share"}})
 	for range 2 {
 		s.asks("share", args{"people": []string{"bob", "ann"}}, `"bob": commenter (now: none)`)
 		s.asks("share", args{"people": []string{"BOB"}, "role": "editor"}, `"BOB": editor (now: commenter)`)
-		s.has(s.asks("share", args{"people": []string{"bob"}, "role": "viewer"}), `"bob","role":"viewer"`, `"ann","role":"editor"`)
+		s.has(s.asks("share", args{"people": []string{"bob"}, "role": "viewer"}, `"bob": viewer (now: editor)`), `"bob","role":"viewer"`, `"ann","role":"editor"`)
 		s.asks("share", args{"everyone": true}, "signed in to this server: commenter")
-		s.asks("share", args{"everyone": true, "role": "viewer"})
+		s.asks("share", args{"everyone": true, "role": "viewer"}, "viewer (now: commenter)")
 		s.has(s.asks("share", args{"link": true, "expires": "2h"}, "secret link", "2h", "commenter"), `"link":"http`, "expires_at")
 		s.asks("share", args{"public": true}, "no sign-in: viewer")
 		for _, circle := range []string{"public", "link", "everyone"} {
-			s.lacks(s.asks("share", args{circle: true, "remove": true}), `"kind":"`+circle)
+			s.lacks(s.asks("share", args{circle: true, "remove": true}, "take away"), `"kind":"`+circle)
 		}
-		s.lacks(s.asks("share", args{"people": []string{"bob"}, "remove": true}), "bob")
+		s.lacks(s.asks("share", args{"people": []string{"bob"}, "remove": true}, `"bob" (now: viewer)`), "bob")
 	}
-	s.has(s.asks("share", args{"private": true}), `"audience":"private"`)
+	s.has(s.asks("share", args{"private": true}, `"ann" (now: editor)`), `"audience":"private"`)
 }
 
 func TestSharingThatIsRefused(t *testing.T) {
@@ -107,4 +107,25 @@ func TestRequestedRoleIsNotTheDefault(t *testing.T) {
 	bob, _ := s.server.User(t, "bob")
 	call(s, bob, api.RequestAccess, api.RequestAccessInput{Target: s.page, Role: artifact.RoleEditor})
 	s.has(s.asks("share", args{"people": []string{"bob"}}, `"bob": commenter`), `"bob","role":"commenter"`)
+}
+
+func TestRemovingAccessAsks(t *testing.T) {
+	s := start(t)
+	s.asks("share", args{"link": true, "remove": true}) // there is none to lose
+	for _, change := range []args{{"private": true}, {"people": []string{"ann"}, "remove": true}, {"people": []string{"ann"}, "role": "viewer"}} {
+		s.connect(mcptest.Options{})
+		s.Answer(mcptest.No)
+		s.Refused("share", s.on(change), artifact.CodeForbidden)
+		s.connect(mcptest.Options{CannotAsk: true})
+		s.has(s.Refused("share", s.on(change), artifact.CodeForbidden), "--allow share")
+	}
+	s.has(s.asks("share", nil), `"ann","role":"editor"`)
+	s.connect(mcptest.Options{CannotAsk: true, Allow: []string{"share"}})
+	s.lacks(s.asks("share", args{"private": true}), "ann")
+}
+
+func TestTheServersHintsNameTools(t *testing.T) {
+	s := start(t)
+	s.has(s.Refused("comments", args{"url": artifact.NewID()}, artifact.CodeNotFound), "`list` shows")
+	s.has(s.Refused("resolve", s.on(args{"thread": artifact.NewID()}), artifact.CodeNotFound), "`comments` lists")
 }

@@ -66,6 +66,9 @@ func (t *tools) status(ctx context.Context, c *mcp.Call, in statusInput) (report
 	if err != nil {
 		return report{}, err
 	}
+	if s.Error != nil {
+		s.Error = mcp.Advised(s.Error)
+	}
 	page, err := mcp.Page(in.Cursor, mcp.Whole([]outcome{{s.Result, s.Error, s.Phases, s.Warnings}}, run.ID))
 	out := report{RunID: run.ID, Status: s.State, Counts: counts{s.Counts, s.Dropped}, Part: page.Part, NextCursor: page.NextCursor, Untrusted: mcp.Mark("part")}
 	if len(page.Items) > 0 {
