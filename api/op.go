@@ -56,7 +56,9 @@ type Spec struct {
 	// Manage says that it concerns accounts, credentials or who can open an artifact.
 	Manage bool
 	// Execute says that it has code run on its person's machines, which neither an agent nor a token made for publishing may.
-	Execute     bool
+	Execute bool
+	// Worker says that it supplies a run's answers. Those steer what its person's machines do next, so an agent may not.
+	Worker      bool
 	Destructive bool
 	// Audit puts it in the audit log, where Manage, Destructive or Admin would not.
 	Audit bool

@@ -49,6 +49,9 @@ func TestAnAllowedNameRunsUnaskedInNamedOnlyMode(t *testing.T) {
 	var r run
 	d.JSON(&r, "workflow", "run", "mine", "--args", `["hello"]`, "--wait")
 	d.returned(r, `"re: hello"`)
+	for flag, value := range map[string]string{"--agent": "echo other", "--budget": "0", "--concurrency": "64"} {
+		testbin.Contains(t, d.Fails(4, "workflow", "run", "mine", flag, value).Message, "named-only", flag)
+	}
 }
 
 func TestARepoCanNeitherAllowNorChooseTheAgent(t *testing.T) {

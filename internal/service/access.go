@@ -35,6 +35,8 @@ func Admit(spec api.Spec, actor artifact.Actor) error {
 		return forbid("only a person can do this, in the viewer")
 	case spec.Execute && actor.Agent:
 		return forbid("an agent may not send work to its person's workers").WithHint("Ask your person to start it, or run it on this machine.")
+	case spec.Worker && actor.Agent:
+		return forbid("an agent may not work on its person's runs").WithHint("Ask your person to start the worker, with a token that is not an agent's.")
 	case !actor.Scope.Includes(spec.Scope()):
 		return artifact.Errorf(artifact.CodeForbidden, "this takes a token with the scope %s, and this one has %s", spec.Scope(), actor.Scope).
 			WithHint("Make one with `publisher token create --scope %s`.", spec.Scope())

@@ -147,6 +147,11 @@ func (o *runOptions) spec(r *rules.Rules, before runs.Setup) runs.Spec {
 
 func (o *runOptions) launch(app *cli.App, before *runs.Resumed) rules.Launch {
 	l := rules.Launch{Target: o.target, Script: app.In, Resume: o.resume, Remote: o.remote, Yes: o.yes, Running: before.Going}
+	for _, flag := range []string{"agent", "budget", "concurrency"} {
+		if o.given(flag) {
+			l.Overrides = append(l.Overrides, "--"+flag)
+		}
+	}
 	if o.target == "" {
 		l.Script = before
 	}

@@ -25,6 +25,8 @@ type Launch struct {
 
 	Resume string
 	Remote bool
+	// Overrides names the settings that the launch replaces for its run, such as the agent.
+	Overrides []string
 	// Scope is set for an agent's launch, and holds the files that it names.
 	Scope *scope.Scope
 
@@ -103,11 +105,13 @@ func (r *Rules) namedOnly(l Launch) error {
 		extra = "a run to resume"
 	case l.Remote:
 		extra = "a remote run"
+	case len(l.Overrides) > 0:
+		extra = strings.Join(l.Overrides, " and ")
 	}
 	for _, in := range r.restrictions {
 		if in.NamedOnly && extra != "" {
 			return artifact.Errorf(artifact.CodeForbidden, "named-only mode, set by %s, refuses %s", in.by, extra).
-				WithHint("Give a workflow's name and its args, and nothing else.")
+				WithHint("Give a workflow's name and its args, and nothing else. The agent and the limits come from the settings.")
 		}
 	}
 	return nil

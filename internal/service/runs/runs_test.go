@@ -31,14 +31,24 @@ func TestWhoMaySendWork(t *testing.T) {
 		return caller{t, c}
 	}
 	reader, writer := with(api.CreateTokenInput{Scope: artifact.ScopeRead}), with(api.CreateTokenInput{Scope: artifact.ScopeWrite})
-	for _, c := range []caller{reader, writer, with(api.CreateTokenInput{Agent: true})} {
+	agent := with(api.CreateTokenInput{Agent: true})
+	for _, c := range []caller{reader, writer, agent} {
 		refused(c, artifact.CodeForbidden, api.SubmitRun, testserver.RunInput("a", ""))
 		refused(c, artifact.CodeForbidden, api.ResumeRun, run)
 		must(c, api.GetRun, run)
 	}
 	must(me, api.ResumeRun, run)
 	refused(reader, artifact.CodeForbidden, api.LeaseRun, api.LeaseRunInput{})
-	want(me, writer.lease(0).Run, run.Run)
+	refused(agent, artifact.CodeForbidden, api.LeaseRun, api.LeaseRunInput{})
+	lease := writer.lease(0)
+	want(me, lease.Run, run.Run)
+
+	// Any reader can learn the lease's number.
+	refused(agent, artifact.CodeForbidden, api.AppendRun, lines(lease, 1, "forged\n"))
+	refused(agent, artifact.CodeForbidden, api.HeartbeatRun, lease)
+	refused(agent, artifact.CodeForbidden, api.ReleaseRun, lease)
+	refused(agent, artifact.CodeForbidden, api.FinishRun, api.FinishRunInput{RunLease: lease, Status: api.RunCompleted})
+	want(me, me.journal(run), "private\n")
 }
 
 func TestBadInputAndLimits(t *testing.T) {
