@@ -1,6 +1,8 @@
 package viewer_test
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -34,6 +36,7 @@ func TestFallbackWhenTheContentOriginDoesNotResolve(t *testing.T) {
 }
 
 // droppingCookies sends the browser to content origins through a proxy that removes their cookies.
+// It says each refusal twice, as happens by chance when the viewer loads a frame again before hearing of the first.
 func droppingCookies(t *testing.T, s *testserver.Server) chromedp.ExecAllocatorOption {
 	t.Helper()
 	direct, err := url.Parse(s.URL)
@@ -41,7 +44,14 @@ func droppingCookies(t *testing.T, s *testserver.Server) chromedp.ExecAllocatorO
 	proxy := httputil.NewSingleHostReverseProxy(direct)
 	proxy.ModifyResponse = func(r *http.Response) error {
 		r.Header.Del("Set-Cookie")
-		return nil
+		if r.StatusCode != http.StatusUnauthorized {
+			return nil
+		}
+		page, err := io.ReadAll(r.Body)
+		_ = r.Body.Close()
+		r.Header.Del("Content-Length")
+		r.Body = io.NopCloser(bytes.NewReader(bytes.Repeat(page, 2)))
+		return err
 	}
 	dropper := httptest.NewServer(proxy)
 	t.Cleanup(dropper.Close)
@@ -55,6 +65,10 @@ func TestFallbackWhenTheCookieIsDropped(t *testing.T) {
 	s := testserver.Start(t)
 	p := s.Publish(t, "", "index.md", handbook("one"))
 	tab := browsertest.Open(t, p.OpenURL, droppingCookies(t, s))
+	waitText(tab.Frame(), "h1", "Home one")
+	if asked := tab.Text(`performance.getEntriesByType("resource").filter((r) => new URL(r.name).searchParams.has("single")).length`); asked != "1" {
+		t.Errorf("the viewer asked for the single-host frame %s times", asked)
+	}
 	expectSingleHost(t, s, tab, p.ID)
 }
 
