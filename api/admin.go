@@ -72,6 +72,7 @@ type Collected struct {
 	Artifacts int   `json:"artifacts" doc:"Deleted artifacts that were erased."`
 	Versions  int   `json:"versions" doc:"Versions that were past their artifact's limit, and had lost their reason to stay."`
 	Runs      int   `json:"runs" doc:"Remote runs that ended long ago."`
+	Audit     int   `json:"audit" doc:"Entries of the audit log that were past the server's retention."`
 	Rewritten int   `json:"rewritten" doc:"Packs whose live files were moved to a new one."`
 	Packs     int   `json:"packs" doc:"Packs that were removed from storage."`
 	Bytes     int64 `json:"bytes"`

@@ -39,12 +39,8 @@ func ParseS3(address string) (bucket, prefix string, err error) {
 
 // OpenS3 connects to s3://BUCKET/PREFIX with the SDK's usual settings, and
 // proves that it can be used. Large uploads pass through spoolDir.
-func OpenS3(ctx context.Context, address, spoolDir string) (*S3, error) {
-	return OpenS3Within(ctx, address, spoolDir, artifact.StoragePatience)
-}
-
-// OpenS3Within is OpenS3, giving up on a connection that is silent for as long as patience.
-func OpenS3Within(ctx context.Context, address, spoolDir string, patience time.Duration) (*S3, error) {
+// It gives up on a connection that is silent for as long as patience.
+func OpenS3(ctx context.Context, address, spoolDir string, patience time.Duration) (*S3, error) {
 	bucket, prefix, err := ParseS3(address)
 	if err != nil {
 		return nil, err

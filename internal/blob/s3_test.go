@@ -26,7 +26,7 @@ func TestS3(t *testing.T) {
 		for _, neighbour := range []string{"/below", "-beside"} {
 			check(t, openS3(t, address+neighbour).Put(t.Context(), "whole", strings.NewReader("x"), 1))
 		}
-		s, err := blob.OpenS3(t.Context(), address, spool)
+		s, err := blob.OpenS3(t.Context(), address, spool, artifact.StoragePatience)
 		check(t, err)
 		conform(t, s)
 		if left, _ := os.ReadDir(spool); len(left) > 0 {
@@ -120,7 +120,7 @@ func refusesUnusable(t *testing.T, weed *tests3.Server) {
 		}
 		t.Setenv("AWS_MAX_ATTEMPTS", "1")
 		t.Setenv(c.variable, c.value)
-		_, err := blob.OpenS3(t.Context(), c.address, t.TempDir())
+		_, err := blob.OpenS3(t.Context(), c.address, t.TempDir(), artifact.StoragePatience)
 		failed(t, err, c.code, c.fix)
 	}
 	address := weed.Bucket(t)
@@ -131,7 +131,7 @@ func refusesUnusable(t *testing.T, weed *tests3.Server) {
 			store.ServeHTTP(w, r)
 		}
 	})
-	_, err := blob.OpenS3(t.Context(), address, t.TempDir())
+	_, err := blob.OpenS3(t.Context(), address, t.TempDir(), artifact.StoragePatience)
 	failed(t, err, artifact.CodeFailed, "s3:DeleteObject")
 }
 
@@ -151,7 +151,7 @@ func TestParseS3(t *testing.T) {
 
 func openS3(t *testing.T, address string) *blob.S3 {
 	t.Helper()
-	s, err := blob.OpenS3(t.Context(), address, t.TempDir())
+	s, err := blob.OpenS3(t.Context(), address, t.TempDir(), artifact.StoragePatience)
 	check(t, err)
 	return s
 }

@@ -16,7 +16,7 @@ func (p *Period) Set(text string) error {
 	return nil
 }
 
-func (p *Period) String() string { return time.Duration(*p).String() }
+func (p *Period) String() string { return (*Lifetime)(p).String() }
 
 // Type names the value in help.
 func (*Period) Type() string { return "TIME" }

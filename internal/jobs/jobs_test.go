@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
@@ -54,7 +55,9 @@ func TestQueue(t *testing.T) {
 		"sqlite": func(t *testing.T) (*store.Store, error) {
 			return store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "db"))
 		},
-		"postgres": func(t *testing.T) (*store.Store, error) { return store.OpenPostgres(t.Context(), cluster.Database(t)) },
+		"postgres": func(t *testing.T) (*store.Store, error) {
+			return store.OpenPostgres(t.Context(), cluster.Database(t), artifact.StoragePatience)
+		},
 	}
 	for engine, open := range engines {
 		for name, test := range map[string]func(*testing.T, *Queue){

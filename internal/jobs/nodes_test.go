@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
@@ -14,7 +15,7 @@ func TestNodes(t *testing.T) {
 	database, log := testpg.Start(t).Database(t), slog.New(slog.NewTextHandler(t.Output(), nil))
 	started := make(chan string, 10)
 	node := func(name string) *Queue {
-		s, err := store.OpenPostgres(t.Context(), database)
+		s, err := store.OpenPostgres(t.Context(), database, artifact.StoragePatience)
 		check(t, err)
 		t.Cleanup(func() { check(t, s.Close()) })
 		s.Listen(t.Context(), log)

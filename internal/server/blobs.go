@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"time"
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/blob"
@@ -14,14 +13,10 @@ import (
 // inHome is where SQLite's packs are on disk. It names no path, since the two move together.
 const inHome = "the home's data folder"
 
-func (c Config) storagePatience() time.Duration {
-	return cmp.Or(c.StorageTimeout, artifact.StoragePatience)
-}
-
 // openBlobs opens the blob store, and says where it is.
 func openBlobs(ctx context.Context, config Config) (blobs blob.Store, where string, err error) {
 	if config.Blobs != "" {
-		bucket, err := blob.OpenS3Within(ctx, config.Blobs, config.DataDir, config.storagePatience())
+		bucket, err := blob.OpenS3(ctx, config.Blobs, config.DataDir, config.storagePatience())
 		if err != nil {
 			return nil, "", err
 		}

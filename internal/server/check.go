@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/identity"
 	"github.com/offprint-dev/offprint/internal/mail"
@@ -33,7 +34,7 @@ func (c Config) Check() error {
 	}
 	for _, name := range c.Admins {
 		if strings.Count(name, "@") > 1 {
-			return badSetting("--admin %q is more than one address", name).WithHint("Put commas between them, or repeat --admin.")
+			return artifact.Usagef("--admin %q is more than one address", name).WithHint("Put commas between them, or repeat --admin.")
 		}
 	}
 	if _, err := mail.NewSender(c.Mail); err != nil {
@@ -42,8 +43,12 @@ func (c Config) Check() error {
 	if _, _, err := blob.ParseS3(c.Blobs); c.Blobs != "" && err != nil {
 		return err
 	}
+	// The floor catches 6m, meant as months, before it erases the log.
+	if c.AuditRetention != 0 && c.AuditRetention < 24*time.Hour {
+		return artifact.Usagef("--audit-retention %s is less than a day", c.AuditRetention).WithHint("Give days, weeks or years, such as 90d or 2y, or never.")
+	}
 	if c.StorageTimeout != 0 && c.StorageTimeout < time.Second {
-		return badSetting("--storage-timeout %s would fail a healthy store", c.StorageTimeout).WithHint("Give it 1s or more.")
+		return artifact.Usagef("--storage-timeout %s would fail a healthy store", c.StorageTimeout).WithHint("Give it 1s or more.")
 	}
 	return checkDatabase(c.Database)
 }
@@ -62,7 +67,7 @@ func (c Config) ReachDatabase(ctx context.Context) error {
 
 func checkListen(addr string) error {
 	if _, port, err := net.SplitHostPort(addr); addr != "" && (err != nil || !isPort(port)) {
-		return badSetting("%q is not an address to listen on", addr).WithHint("Give it as HOST:PORT, such as 127.0.0.1:8080.")
+		return artifact.Usagef("%q is not an address to listen on", addr).WithHint("Give it as HOST:PORT, such as 127.0.0.1:8080.")
 	}
 	return nil
 }
@@ -79,7 +84,7 @@ func checkDatabase(dsn string) error {
 		return nil
 	}
 	if !strings.HasPrefix(dsn, "postgres://") && !strings.HasPrefix(dsn, "postgresql://") {
-		return badSetting("--database is not a postgres:// URL").WithHint("%s", hint)
+		return artifact.Usagef("--database is not a postgres:// URL").WithHint("%s", hint)
 	}
 	_, err := pgconn.ParseConfig(dsn)
 	if err == nil {
@@ -87,7 +92,7 @@ func checkDatabase(dsn string) error {
 	}
 	// Only a complaint about an option is safe to show: one about the URL's form quotes part of it.
 	if _, malformed := url.Parse(dsn); malformed != nil || errors.Unwrap(err) == nil {
-		return badSetting("--database is not a valid URL").WithHint("%s", hint)
+		return artifact.Usagef("--database is not a valid URL").WithHint("%s", hint)
 	}
-	return badSetting("--database cannot be used: %w", errors.Unwrap(err)).WithHint("%s", hint)
+	return artifact.Usagef("--database cannot be used: %w", errors.Unwrap(err)).WithHint("%s", hint)
 }

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -53,6 +54,7 @@ func TestCheckRefusesWithTheFix(t *testing.T) {
 		{Config{Database: "mysql://u:hunter2@db/offprint"}, "not a postgres"},
 		{Config{Database: "postgres://u:hunter2/x@db/offprint"}, "percent-encoded"},
 		{Config{Database: "postgres://u:hunter2@db/offprint?sslmode=maybe"}, "sslmode"},
+		{Config{AuditRetention: 6 * time.Minute}, "90d"},
 		{Config{Blobs: "/var/packs"}, "s3://"},
 		{Config{TLS: own, ContentDomain: "example.net"}, "wildcard"},
 		{Config{TLS: own, PublicURL: "https://example.org"}, "Leave --public-url out"},

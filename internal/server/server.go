@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/offprint-dev/offprint/internal/identity"
-	"github.com/offprint-dev/offprint/internal/mail"
 	"github.com/offprint-dev/offprint/internal/observe"
 	"github.com/offprint-dev/offprint/internal/packs"
 	"github.com/offprint-dev/offprint/internal/pluginhost"
@@ -27,59 +26,8 @@ import (
 	"github.com/offprint-dev/offprint/internal/service/messages"
 	"github.com/offprint-dev/offprint/internal/service/runs"
 	"github.com/offprint-dev/offprint/internal/store"
-	"github.com/offprint-dev/offprint/plugin"
 	"github.com/offprint-dev/offprint/watch"
 )
-
-// DatabaseFile is the SQLite database in DataDir.
-const DatabaseFile = "offprint.db"
-
-// Config describes a server.
-type Config struct {
-	// DataDir holds the packs and the database, unless Blobs and Database say otherwise.
-	DataDir  string
-	Listener net.Listener
-	// Listen is the address that was asked for, which Check judges before there is a Listener.
-	Listen string
-	// PublicURL is where people reach the viewer. Empty means this machine only.
-	PublicURL     string
-	ContentDomain string
-	SingleHost    bool
-	AllowCDN      []string
-	// AllowPlainHTTP lets PublicURL be http:// beyond this machine.
-	AllowPlainHTTP bool
-	// TrustedProxies are the addresses and networks whose X-Forwarded-For counts.
-	TrustedProxies []string
-	// TLS, if it names a domain, serves that beside Listener.
-	TLS autotls.Config
-	// Database is a postgres:// URL. Empty means SQLite.
-	Database string
-	// Blobs is an s3://BUCKET/PREFIX URL. Empty means a folder in DataDir.
-	Blobs string
-	// StorageTimeout is how long Postgres or S3 may stay silent. 0 means the default.
-	StorageTimeout time.Duration
-	Monitoring     Monitoring
-	// AllowPrivateWebhooks lets webhooks reach private, loopback and link-local addresses.
-	AllowPrivateWebhooks bool
-	Mail                 mail.Config
-	// OwnerName and OwnerToken become the first user, an administrator, and a token of theirs.
-	OwnerName  string
-	OwnerToken string
-	// Admins names the other administrators.
-	Admins []string
-	OIDC   identity.Config
-	Limits Limits
-	Log    *slog.Logger
-	// PluginKey encrypts plugins' secrets. Empty means a key file in DataDir.
-	PluginKey string
-	// BuiltInPlugins are those that this program runs when given pluginhost.BuiltInCommand.
-	BuiltInPlugins []plugin.Manifest
-	PluginTiming   pluginhost.Timing
-	// NoGC leaves garbage collection to the operator.
-	NoGC bool
-	// ThumbnailsAfter is the quiet that a thumbnail waits for. With 0 there are none.
-	ThumbnailsAfter time.Duration
-}
 
 // Server is ready to serve.
 type Server struct {
@@ -166,6 +114,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s.Core.Rates, db.Quotas = config.Limits.rates(), config.Limits.quotas(s.Core.Owner.User.ID)
+	s.Core.AuditRetention = config.AuditRetention
 	s.hub = watch.NewHub(db.Events)
 	wake := func(id string) { s.hub.Wake(id); s.messages.Wake() }
 	db.Hooks = store.Hooks{Event: wake, AccessLost: s.hub.Recheck, Purged: s.Core.Caches.Clear, Missed: s.hub.WakeAll}
@@ -184,7 +133,7 @@ func New(ctx context.Context, config Config) (_ *Server, err error) {
 
 func openStore(ctx context.Context, config Config) (*store.Store, error) {
 	if config.Database != "" {
-		return store.OpenPostgresWithin(ctx, config.Database, config.storagePatience())
+		return store.OpenPostgres(ctx, config.Database, config.storagePatience())
 	}
 	return store.OpenSQLite(ctx, filepath.Join(config.DataDir, DatabaseFile))
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
+	"time"
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/identity"
@@ -34,6 +35,8 @@ type Core struct {
 	Drafts Drafts
 	Pages  Pages
 	Rates  Rates
+	// AuditRetention is how long garbage collection spares an entry of the audit log. 0 is for ever.
+	AuditRetention time.Duration
 
 	// Caches is emptied by a purge.
 	Caches Caches

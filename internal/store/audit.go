@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/offprint-dev/offprint/api"
 )
@@ -58,6 +59,20 @@ func putAudit(ctx context.Context, tx *tx, e api.AuditEntry) error {
 		ON CONFLICT (id) DO UPDATE SET artifact = excluded.artifact, body = excluded.body`,
 		e.ID, micros(now()), e.Action, fold(e.User.Name), e.Credential, e.Artifact, jsonColumn{e})
 	return err
+}
+
+// EraseAudit removes the entries from before a time, and counts them. It goes in batches, so that other writes get their turn.
+func (s *Store) EraseAudit(ctx context.Context, before time.Time) (erased int, err error) {
+	const batch = 1000
+	for n := int64(batch); n == batch; erased += int(n) {
+		if err := s.write(ctx, func(ctx context.Context, tx *tx) (err error) {
+			n, err = exec(ctx, tx, `DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE at < $1 LIMIT $2)`, micros(before), batch)
+			return err
+		}); err != nil {
+			return erased, err
+		}
+	}
+	return erased, nil
 }
 
 // Audit lists the entries that match and come after a position, the newest first.

@@ -19,7 +19,7 @@ func TestAFailedConnectionIsReadable(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	_, err = OpenPostgres(t.Context(), "postgres://ada@"+listener.Addr().String()+"/pages?sslmode=prefer")
+	_, err = OpenPostgres(t.Context(), "postgres://ada@"+listener.Addr().String()+"/pages?sslmode=prefer", artifact.StoragePatience)
 	if err == nil {
 		t.Fatal("it connected")
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
 
@@ -14,7 +15,7 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	var starts sync.WaitGroup
 	for range 4 {
 		starts.Go(func() {
-			s, err := OpenPostgres(t.Context(), url)
+			s, err := OpenPostgres(t.Context(), url, artifact.StoragePatience)
 			if err != nil {
 				t.Error(err)
 				return

@@ -25,13 +25,8 @@ const (
 	connectionLasts = 5 * time.Minute
 )
 
-// OpenPostgres connects to the database at a postgres:// URL.
-func OpenPostgres(ctx context.Context, dsn string) (*Store, error) {
-	return OpenPostgresWithin(ctx, dsn, artifact.StoragePatience)
-}
-
-// OpenPostgresWithin is OpenPostgres, giving up on a connection that is silent for as long as patience.
-func OpenPostgresWithin(ctx context.Context, dsn string, patience time.Duration) (*Store, error) {
+// OpenPostgres connects to the database at a postgres:// URL. It gives up on a connection that is silent for as long as patience.
+func OpenPostgres(ctx context.Context, dsn string, patience time.Duration) (*Store, error) {
 	config, err := pgx.ParseConfig(dsn)
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)

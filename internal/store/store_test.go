@@ -38,6 +38,7 @@ func TestConformance(t *testing.T) {
 		"proposals are charged and purged":      testProposals,
 		"plugins' storage is linearizable":      testStorageIsLinearizable,
 		"plugins' storage pages and fills":      testStoragePages,
+		"old audit entries are erased":          testEraseAudit,
 	}
 	engines := map[string]func(*testing.T) func(*testing.T) opener{
 		"sqlite": func(*testing.T) func(*testing.T) opener {
@@ -50,7 +51,7 @@ func TestConformance(t *testing.T) {
 			cluster := testpg.Start(t)
 			return func(t *testing.T) opener {
 				url := cluster.Database(t)
-				return func() (*Store, error) { return OpenPostgres(t.Context(), url) }
+				return func() (*Store, error) { return OpenPostgres(t.Context(), url, artifact.StoragePatience) }
 			}
 		},
 	}
@@ -255,5 +256,16 @@ func testNewerData(t *testing.T, f *fixture) {
 	must(f.db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))
 	if _, err := f.open(); err == nil || !strings.Contains(err.Error(), "format 9999") {
 		t.Errorf("opening gave %v", err)
+	}
+}
+
+func testEraseAudit(t *testing.T, f *fixture) {
+	ctx, cutoff := t.Context(), now().Add(-time.Hour)
+	must(exec(ctx, f.db, `
+		WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 2100)
+		INSERT INTO audit (id, at, action, actor_key, credential, artifact, body) SELECT 'e' || i, CAST($1 AS BIGINT) - i, '', '', '', '', '{}' FROM n`, micros(cutoff)))
+	erased, left := must(f.EraseAudit(ctx, cutoff)), must(f.Audit(ctx, api.ListAuditInput{}, Position{}, 10))
+	if erased != 2100 || len(left) != 1 || !left[0].Time.Equal(cutoff) {
+		t.Errorf("erased %d, and left %+v", erased, left)
 	}
 }

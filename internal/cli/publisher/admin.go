@@ -97,6 +97,9 @@ func gcCommand(app *cli.App) *cobra.Command {
 				if done.Runs > 0 {
 					out.Linef("Removed %s.", term.Count(done.Runs, "old run"))
 				}
+				if done.Audit > 0 {
+					out.Linef("Removed %s from the audit log.", term.Count(done.Audit, "old record"))
+				}
 				if done.Versions+done.Rewritten > 0 {
 					out.Linef("Removed %s, and rewrote %s.", term.Count(done.Versions, "old version"), term.Count(done.Rewritten, "pack"))
 				}

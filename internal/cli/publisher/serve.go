@@ -66,6 +66,7 @@ Each flag can also be set in the environment: --public-url is $OFFPRINT_PUBLIC_U
 	f.StringVar(&config.Blobs, "blobs", "", "keep files at this s3://BUCKET/PREFIX `URL`, with the usual AWS_ settings (default: in the home)")
 	storageFlags(f, &config)
 	f.BoolVar(&config.NoGC, "no-gc", false, "do not collect garbage daily; leave it to 'publisher admin gc'")
+	f.Var((*cli.Period)(&config.AuditRetention), "audit-retention", "erase entries of the audit log after this `LONG`, such as 90d or 2y (default: never)")
 	f.BoolVar(&noThumbnails, "no-thumbnails", false, "make no thumbnails for the list of artifacts")
 	f.StringSliceVar(&config.Admins, "admin", nil, "make the user `EMAIL` an administrator (repeatable)")
 	f.StringVar(&config.OIDC.Issuer, "oidc-issuer", "", "the `URL` of an OpenID Connect provider to sign in with")

@@ -42,12 +42,18 @@ func (h handlers) collect(ctx context.Context, _ service.Call, in api.CollectInp
 	if err != nil {
 		return api.Collected{}, err
 	}
+	var entries int
+	if h.AuditRetention > 0 {
+		if entries, err = h.Store.EraseAudit(ctx, now.Add(-h.AuditRetention)); err != nil {
+			return api.Collected{}, err
+		}
+	}
 	versions, rewritten, err := h.thin(ctx)
 	if err != nil {
 		return api.Collected{}, err
 	}
 	done, err := h.Blobs.Collect(ctx, now.Add(-cmp.Or(time.Duration(in.Grace)*time.Second, api.DefaultGrace)))
-	done.Artifacts, done.Versions, done.Rewritten, done.Runs = erased, versions, rewritten, runs
+	done.Artifacts, done.Versions, done.Rewritten, done.Runs, done.Audit = erased, versions, rewritten, runs, entries
 	return done, err
 }
 

@@ -26,7 +26,7 @@ func testOnS3(t *testing.T, cluster *testpg.Cluster) {
 		t.Run(name, func(t *testing.T) {
 			bucket := s3.Bucket(t)
 			l := newLab(t, cluster.Database(t), func(c *server.Config) { c.Blobs = bucket })
-			l.blobs = must(blob.OpenS3(t.Context(), bucket, t.TempDir()))
+			l.blobs = must(blob.OpenS3(t.Context(), bucket, t.TempDir(), artifact.StoragePatience))
 			run(l)
 		})
 	}

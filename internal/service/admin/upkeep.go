@@ -23,7 +23,7 @@ func CollectDaily(ctx context.Context, c *service.Core, first time.Duration) (st
 			}
 			wait = 24 * time.Hour
 			if done, err := (handlers{c}).collect(ctx, service.Call{}, api.CollectInput{}); err == nil {
-				c.Log.InfoContext(ctx, "collected garbage", "artifacts", done.Artifacts, "packs", done.Packs, "bytes", done.Bytes)
+				c.Log.InfoContext(ctx, "collected garbage", "artifacts", done.Artifacts, "packs", done.Packs, "bytes", done.Bytes, "audit", done.Audit)
 			} else if ctx.Err() == nil {
 				wait = time.Hour
 				c.Log.ErrorContext(ctx, "garbage collection failed, and will run again in an hour", "error", err)
