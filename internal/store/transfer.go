@@ -14,7 +14,9 @@ func (s *Store) Transfer(ctx context.Context, id, from string, to artifact.User)
 	err = s.write(ctx, func(ctx context.Context, tx *tx) (err error) {
 		s.accessChanged(tx)
 		if id == "" {
-			done.Artifacts, err = all(ctx, tx, scanValue[string], `SELECT id FROM artifacts WHERE owner_id = $1 AND deleted_at IS NULL ORDER BY id`, from)
+			// They are locked in this order. Design projects come last, since a publish locks a page and then the project that it pins.
+			done.Artifacts, err = all(ctx, tx, scanValue[string], `
+				SELECT id FROM artifacts WHERE owner_id = $1 AND deleted_at IS NULL ORDER BY kind = $2, id`, from, string(artifact.KindDesign))
 			if err != nil {
 				return err
 			}
