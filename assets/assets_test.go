@@ -15,23 +15,17 @@ import (
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/assets"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func archive(t *testing.T, entry string) string {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	_, err := w.Create(entry)
-	check(t, err)
-	check(t, w.Close())
+	assert.OK(t, err)
+	assert.OK(t, w.Close())
 	return out.String()
 }
 
@@ -69,8 +63,8 @@ func TestSniff(t *testing.T) {
 }
 
 func TestLimitsAreInclusive(t *testing.T) {
-	check(t, assets.CheckSize("a", assets.MaxSize))
-	check(t, assets.CheckRoom(assets.MaxCount-1, assets.MaxBytes-5, 5))
+	assert.OK(t, assets.CheckSize("a", assets.MaxSize))
+	assert.OK(t, assets.CheckRoom(assets.MaxCount-1, assets.MaxBytes-5, 5))
 	for i, err := range []error{assets.CheckSize("a", assets.MaxSize+1), assets.CheckRoom(assets.MaxCount, 0, 1), assets.CheckRoom(1, assets.MaxBytes-5, 6)} {
 		if !artifact.Is(err, artifact.CodeLimit) {
 			t.Errorf("case %d: %v", i, err)
@@ -138,12 +132,12 @@ func TestSavesThatRaceKeepEveryFile(t *testing.T) {
 
 func TestSaveFollowsNoSymlink(t *testing.T) {
 	dir, outside := t.TempDir(), t.TempDir()
-	check(t, os.Symlink(filepath.Join(outside, "made"), filepath.Join(dir, "a.txt")))
-	check(t, os.Symlink("inside", filepath.Join(dir, "a-2.txt")))
+	assert.OK(t, os.Symlink(filepath.Join(outside, "made"), filepath.Join(dir, "a.txt")))
+	assert.OK(t, os.Symlink("inside", filepath.Join(dir, "a-2.txt")))
 	path, err := save(dir, "a.txt", "text")
-	check(t, err)
+	assert.OK(t, err)
 	link, err := os.Lstat(filepath.Join(dir, "a.txt"))
-	check(t, err)
+	assert.OK(t, err)
 	if made, _ := os.ReadDir(outside); len(made) > 0 || path != filepath.Join(dir, "a-3.txt") || link.Mode()&fs.ModeSymlink == 0 {
 		t.Errorf("saved at %q, and outside made %v", path, made)
 	}

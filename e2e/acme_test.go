@@ -23,6 +23,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -30,7 +31,7 @@ import (
 func startPebble(t *testing.T, plain, secure string) (*httptest.Server, []byte) {
 	t.Helper()
 	l, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(t, err)
+	assert.OK(t, err)
 	resolver := &dns.Server{Listener: l, Handler: dns.HandlerFunc(func(w dns.ResponseWriter, query *dns.Msg) {
 		reply := new(dns.Msg).SetReply(query)
 		if q := query.Question[0]; q.Qtype == dns.TypeA {
@@ -52,7 +53,7 @@ func startPebble(t *testing.T, plain, secure string) (*httptest.Server, []byte) 
 }
 
 func TestOwnCertificate(t *testing.T) {
-	must(t, os.Setenv("PEBBLE_VA_NOSLEEP", "1")) //nolint:usetesting // t.Setenv rules out t.Parallel, and only Pebble reads this
+	assert.OK(t, os.Setenv("PEBBLE_VA_NOSLEEP", "1")) //nolint:usetesting // t.Setenv rules out t.Parallel, and only Pebble reads this
 	t.Parallel()
 	for _, challenge := range []string{"tls-alpn-01", "http-01"} {
 		t.Run(challenge, func(t *testing.T) {
@@ -106,7 +107,7 @@ func TestOwnCertificate(t *testing.T) {
 			}
 			authority.Close()
 			host.Serve(flags...)
-			must(t, handshake(t, secure, viewerName, root))
+			assert.OK(t, handshake(t, secure, viewerName, root))
 		})
 	}
 }
@@ -116,7 +117,7 @@ func handshake(t *testing.T, addr, name string, root []byte) error {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(root)
 	conn, err := client.Dial(t.Context(), "tcp", addr)
-	must(t, err)
+	assert.OK(t, err)
 	defer conn.Close()
 	return tls.Client(conn, &tls.Config{ServerName: name, RootCAs: roots}).HandshakeContext(t.Context())
 }

@@ -5,13 +5,14 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 )
 
 func TestReportIsDrawnAndFollowsAnEdit(t *testing.T) {
 	const drawn = `document.querySelector(".mermaid svg g") !== null`
 	h := newHome(t)
-	must(t, os.CopyFS(h.Work, os.DirFS("../examples")))
+	assert.OK(t, os.CopyFS(h.Work, os.DirFS("../examples")))
 	p := h.Publish("report.md")
 	if len(p.Warnings) > 0 {
 		t.Fatalf("warnings: %+v", p.Warnings)

@@ -14,13 +14,14 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // proxyTo starts a proxy in front of a server, which edit may make unreliable.
 func proxyTo(t *testing.T, server string, edit func(*httputil.ReverseProxy)) string {
 	t.Helper()
 	target, err := url.Parse(server)
-	must(t, err)
+	assert.OK(t, err)
 	proxy := &httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },

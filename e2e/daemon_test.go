@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/daemon"
 	"github.com/offprint-dev/offprint/internal/home"
 	"github.com/offprint-dev/offprint/internal/testbin"
@@ -21,7 +22,7 @@ import (
 func running(t *testing.T, h *testbin.Home) *daemon.Record {
 	t.Helper()
 	r, err := daemon.Find(home.Home(h.Dir))
-	must(t, err)
+	assert.OK(t, err)
 	return r
 }
 
@@ -30,8 +31,8 @@ func crash(t *testing.T, h *testbin.Home) *daemon.Record {
 	t.Helper()
 	r := running(t, h)
 	p, err := os.FindProcess(r.PID)
-	must(t, err)
-	must(t, p.Kill())
+	assert.OK(t, err)
+	assert.OK(t, p.Kill())
 	testbin.Eventually(t, "the server is dead", func() bool { return running(t, h) == nil && !accepts(r.Direct) })
 	return r
 }
@@ -67,13 +68,13 @@ func TestFirstCommandsStartOnePrivateServer(t *testing.T) {
 		}
 	}
 	log, err := os.ReadFile(home.Home(h.Dir).LogFile())
-	must(t, err)
+	assert.OK(t, err)
 	if strings.Count(string(log), "\n") != 1 || !strings.HasPrefix(running(t, h).Direct, "http://127.0.0.1:") {
 		t.Errorf("want one server on loopback; the log says:\n%s", log)
 	}
 	for name, want := range map[string]fs.FileMode{".": 0o700, "data": 0o700, "owner.token": 0o600, "server.log": 0o600} {
 		info, err := os.Stat(filepath.Join(h.Dir, name))
-		if must(t, err); info.Mode().Perm() != want {
+		if assert.OK(t, err); info.Mode().Perm() != want {
 			t.Errorf("%s has mode %o", name, info.Mode().Perm())
 		}
 	}
@@ -144,8 +145,8 @@ func makeOlder(t *testing.T, h *testbin.Home) *daemon.Record {
 	t.Helper()
 	r := running(t, h)
 	b, err := os.ReadFile(filepath.Join(h.Dir, "server.json"))
-	must(t, err)
-	must(t, home.Home(h.Dir).Write("server.json", []byte(strings.Replace(string(b), `"api_level":`, `"api_level":-`, 1))))
+	assert.OK(t, err)
+	assert.OK(t, home.Home(h.Dir).Write("server.json", []byte(strings.Replace(string(b), `"api_level":`, `"api_level":-`, 1))))
 	return r
 }
 
@@ -169,15 +170,15 @@ func TestBackgroundServerNeedsNothingOfItsStarter(t *testing.T) {
 	h := newHome(t)
 	// As with `go run`, the binary is gone once the command ends.
 	temporary := testbin.Binaries(t.TempDir())
-	must(t, os.Link(bins.Path("publisher"), temporary.Path("publisher")))
+	assert.OK(t, os.Link(bins.Path("publisher"), temporary.Path("publisher")))
 	reader, writer, err := os.Pipe()
-	must(t, err)
+	assert.OK(t, err)
 	defer reader.Close()
 	cmd := h.Command("publisher", "list")
 	cmd.Path, cmd.Dir, cmd.ExtraFiles = temporary.Path("publisher"), string(temporary), []*os.File{writer}
-	must(t, cmd.Run())
-	must(t, writer.Close())
-	must(t, os.RemoveAll(string(temporary)))
+	assert.OK(t, cmd.Run())
+	assert.OK(t, writer.Close())
+	assert.OK(t, os.RemoveAll(string(temporary)))
 
 	var closed atomic.Bool
 	go func() {
@@ -192,20 +193,20 @@ func TestBackgroundServerNeedsNothingOfItsStarter(t *testing.T) {
 		t.Errorf("the server did not carry on: %q", page)
 	}
 
-	must(t, os.RemoveAll(h.Dir))
+	assert.OK(t, os.RemoveAll(h.Dir))
 	testbin.Eventually(t, "the server of a deleted home has ended", func() bool { return !accepts(started.Direct) })
 }
 
 func TestDesignsyncCanBeTheServer(t *testing.T) {
 	h := newHome(t)
-	must(t, home.Home(h.Dir).Create())
+	assert.OK(t, home.Home(h.Dir).Create())
 	server := h.Command("designsync", daemon.Command)
-	must(t, server.Start())
+	assert.OK(t, server.Start())
 	testbin.Eventually(t, "it is ready", func() bool { return running(t, h) != nil })
 	h.Write("page.md", "# Page")
 	if h.Publish("page.md"); running(t, h).PID != server.Process.Pid {
 		t.Error("publisher started a server of its own")
 	}
 	h.OK("stop")
-	must(t, server.Wait())
+	assert.OK(t, server.Wait())
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // A flipped byte is served by no route, whatever the file's size, until publishing again heals it.
@@ -27,19 +28,19 @@ func TestAFlippedByteIsNeverServed(t *testing.T) {
 	published, token := h.Publish("site"), h.Token()
 	h.OK("stop") // so that nothing good is left in memory
 	packs, err := filepath.Glob(filepath.Join(h.Dir, "*", "packs", "*"))
-	must(t, err)
+	assert.OK(t, err)
 	for _, pack := range packs {
 		data, err := os.ReadFile(pack)
-		must(t, err)
-		must(t, os.WriteFile(pack, bytes.ReplaceAll(data, []byte(good), []byte(bad)), 0o600))
+		assert.OK(t, err)
+		assert.OK(t, os.WriteFile(pack, bytes.ReplaceAll(data, []byte(good), []byte(bad)), 0o600))
 	}
 	_, address := h.Serve("--listen", "127.0.0.1:0")
 	c, err := client.New(address, token)
-	must(t, err)
+	assert.OK(t, err)
 	a, err := client.Call(t.Context(), c, api.GetArtifact, api.VersionInput{Target: api.Target{Artifact: published.ID}})
-	must(t, err)
+	assert.OK(t, err)
 	content, err := url.Parse(a.ContentURL)
-	must(t, err)
+	assert.OK(t, err)
 
 	transport := client.NewTransport()
 	defer transport.CloseIdleConnections()
@@ -47,12 +48,12 @@ func TestAFlippedByteIsNeverServed(t *testing.T) {
 		for name := range files {
 			for header, value := range map[string]string{"Accept-Encoding": "identity", "Accept": "*/*", "Range": "bytes=0-2000"} {
 				req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address+content.Path+name, nil)
-				must(t, err)
+				assert.OK(t, err)
 				req.Host, req.Header = content.Host, http.Header{"Authorization": {"Bearer " + token}, header: {value}}
 				resp, err := transport.RoundTrip(req)
-				must(t, err)
+				assert.OK(t, err)
 				body, err := io.ReadAll(resp.Body)
-				must(t, errors.Join(err, resp.Body.Close()))
+				assert.OK(t, errors.Join(err, resp.Body.Close()))
 				if whole != bytes.Contains(body, []byte(good)) || bytes.Contains(body, []byte(bad)) || !whole && resp.StatusCode < 500 {
 					t.Errorf("%s with %s: %s, %.200q", name, header, resp.Status, body)
 				}

@@ -18,6 +18,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
 
@@ -98,11 +99,11 @@ func (l *ledger) reopen() {
 	}
 	for _, page := range l.pages {
 		a, err := ask(l, api.GetArtifact, api.VersionInput{Target: page})
-		must(l.t, err)
+		assert.OK(l.t, err)
 		for number := 1; number <= a.Head; number++ {
 			if l.facts[versionName(page, number)] == nil {
 				_, err := l.version(page, number)()
-				must(l.t, err)
+				assert.OK(l.t, err)
 				l.count("versions kept though unanswered", 1)
 			}
 		}
@@ -179,7 +180,7 @@ func (l *ledger) furnish(random *rand.Rand) {
 	for range 2 {
 		out, err := l.send(random, "")
 		page := api.Target{Artifact: out.ID}
-		must(l.t, l.record("publishes", versionName(page, 1), out.Title, l.version(page, 1), err))
+		assert.OK(l.t, l.record("publishes", versionName(page, 1), out.Title, l.version(page, 1), err))
 		l.pages = append(l.pages, page)
 	}
 }

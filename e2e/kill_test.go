@@ -15,6 +15,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/internal/testpg"
 	"github.com/offprint-dev/offprint/internal/tests3"
@@ -48,7 +49,7 @@ func killRepeatedly(t *testing.T, h *testbin.Home, flags ...string) {
 		}
 		var err error
 		l.client, err = client.New(address, token)
-		must(t, err)
+		assert.OK(t, err)
 		return server
 	}
 
@@ -74,7 +75,7 @@ func killRepeatedly(t *testing.T, h *testbin.Home, flags ...string) {
 	server := start()
 	// What the kills abandoned must be old enough for the last collection to take.
 	time.Sleep(time.Second)
-	must(t, l.collect(random))
+	assert.OK(t, l.collect(random))
 	// A command may run for only so long, so each batch has a server of its own.
 	for l.reopen(); !l.verify(300); server = start() {
 		server.End(os.Kill)

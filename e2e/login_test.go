@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/home"
 	"github.com/offprint-dev/offprint/internal/testbin"
@@ -19,13 +20,13 @@ func logIn(t *testing.T, h *testbin.Home, tab *browsertest.Tab, program, server,
 	t.Helper()
 	cmd := h.Command(program, "login", server, "--json")
 	stderr, err := cmd.StderrPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	assert.OK(t, err)
+	assert.OK(t, cmd.Start())
 	var asked struct {
 		URL  string `json:"verification_url"`
 		Code string `json:"user_code"`
 	}
-	must(t, json.NewDecoder(stderr).Decode(&asked))
+	assert.OK(t, json.NewDecoder(stderr).Decode(&asked))
 	tab.Goto(asked.URL)
 	tab.Wait(`document.querySelector(".device-code").textContent === ` + strconv.Quote(asked.Code))
 	tab.Wait(`document.querySelector(".device").textContent.includes("` + program + ` on ")`)
@@ -50,7 +51,7 @@ func TestLogInAndOut(t *testing.T) {
 		t.Fatalf("an approved login exits with %d", exit)
 	}
 	info, err := os.Stat(filepath.Join(laptop.Dir, "logins.json"))
-	must(t, err)
+	assert.OK(t, err)
 	if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the token's file has the mode %s", info.Mode())
 	}
@@ -66,7 +67,7 @@ func TestLogInAndOut(t *testing.T) {
 	}
 
 	logins, err := home.Home(laptop.Dir).Logins()
-	must(t, err)
+	assert.OK(t, err)
 	byHand := laptop.With("OFFPRINT_SERVER="+server, "OFFPRINT_TOKEN="+logins[0].Token)
 	byHand.OK("whoami")
 	laptop.OK("logout")

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -19,7 +20,7 @@ var dependOnSources = sync.OnceValue(func() error { return testbin.DependOn(".."
 
 func newHome(t *testing.T) *testbin.Home {
 	t.Helper()
-	must(t, dependOnSources())
+	assert.OK(t, dependOnSources())
 	t.Parallel()
 	return testbin.NewHome(t, bins)
 }
@@ -28,23 +29,16 @@ func newHome(t *testing.T) *testbin.Home {
 func get(t *testing.T, url, token string) (status int, header http.Header, body string) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	must(t, err)
+	assert.OK(t, err)
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	transport := client.NewTransport()
 	defer transport.CloseIdleConnections()
 	resp, err := transport.RoundTrip(req)
-	must(t, err)
+	assert.OK(t, err)
 	defer resp.Body.Close()
 	b, err := io.ReadAll(resp.Body)
-	must(t, err)
+	assert.OK(t, err)
 	return resp.StatusCode, resp.Header, string(b)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func TestMaintenance(t *testing.T) {
@@ -18,8 +20,8 @@ func TestMaintenance(t *testing.T) {
 		}
 	}
 	packs, err := filepath.Glob(filepath.Join(h.Dir, "*", "packs", "*"))
-	must(t, err)
-	must(t, os.WriteFile(packs[0], []byte("# Page\n\nShip in Marsh."), 0o600))
+	assert.OK(t, err)
+	assert.OK(t, os.WriteFile(packs[0], []byte("# Page\n\nShip in Marsh."), 0o600))
 	if r := h.Run("admin", "check"); r.Exit != 6 || !strings.Contains(r.Stdout, "page.md, versions [1]") {
 		t.Errorf("%+v", r)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/design/config"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/designtest"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
@@ -34,7 +35,7 @@ func TestManualReadmeRuns(t *testing.T) {
 		}
 		for line := range strings.Lines(code.text) {
 			words, err := shlex.Split(line)
-			must(t, err)
+			assert.OK(t, err)
 			followReadme(t, h, words)
 		}
 	}
@@ -65,11 +66,11 @@ func followReadme(t *testing.T, h *testbin.Home, words []string) {
 	case is(`tools/test`):
 		// It would run this test again.
 		_, err := os.Stat(filepath.Join("..", words[0]))
-		must(t, err)
+		assert.OK(t, err)
 	case is(`npm install --prefix \S+`):
 		// It needs the network, so the folder gets the React that this repository has installed.
 		h.Read(words[3] + "/package.json")
-		must(t, os.Symlink(filepath.Join(designtest.Root(), "node_modules"), filepath.Join(h.Work, words[3], "node_modules")))
+		assert.OK(t, os.Symlink(filepath.Join(designtest.Root(), "node_modules"), filepath.Join(h.Work, words[3], "node_modules")))
 	case is(`(claude|codex) mcp add offprint -- .*`):
 		connectAsAgent(t, h, words[5], words[6:])
 	case is(`gemini mcp add offprint .*`):
@@ -79,7 +80,7 @@ func followReadme(t *testing.T, h *testbin.Home, words []string) {
 			Command string
 			Args    []string
 		}
-		must(t, json.Unmarshal([]byte(words[2]), &server))
+		assert.OK(t, json.Unmarshal([]byte(words[2]), &server))
 		connectAsAgent(t, h, server.Command, server.Args)
 	default:
 		t.Errorf("no rule for the README's line %q", words)
@@ -91,10 +92,10 @@ func connectAsAgent(t *testing.T, h *testbin.Home, program string, args []string
 	t.Helper()
 	client := mcp.NewClient(&mcp.Implementation{Name: "readme", Version: "1"}, nil)
 	conn, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: h.Command(program, args...)}, nil)
-	must(t, err)
+	assert.OK(t, err)
 	defer conn.Close()
 	list, err := conn.ListTools(t.Context(), nil)
-	must(t, err)
+	assert.OK(t, err)
 	if !slices.ContainsFunc(list.Tools, func(tool *mcp.Tool) bool { return tool.Name == "publish" }) {
 		t.Errorf("%s %q offers no tool to publish", program, args)
 	}
@@ -104,7 +105,7 @@ func connectAsAgent(t *testing.T, h *testbin.Home, program string, args []string
 func exampleFiles(t *testing.T) map[string]string {
 	t.Helper()
 	repo, files := os.DirFS(".."), map[string]string{}
-	must(t, fs.WalkDir(repo, "examples", func(name string, d fs.DirEntry, err error) error {
+	assert.OK(t, fs.WalkDir(repo, "examples", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err

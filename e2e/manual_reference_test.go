@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/designsync"
 	"github.com/offprint-dev/offprint/internal/cli/publisher"
@@ -60,10 +61,10 @@ func TestManualReferenceIsTheHelp(t *testing.T) {
 		want += describeCommand(root)
 	}
 	if *updateReference {
-		must(t, os.WriteFile(file, []byte(want), 0o600))
+		assert.OK(t, os.WriteFile(file, []byte(want), 0o600))
 	}
 	got, err := os.ReadFile(file)
-	must(t, err)
+	assert.OK(t, err)
 	if string(got) != want {
 		t.Errorf("the reference is behind --help; run `%s`\n%s", regenerate, diff.Diff(file, got, "--help", []byte(want)))
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/offprint-dev/offprint/artifact/render"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // manualPage is a Markdown file of the repository, as Offprint renders it. Its headings get GitHub's ids.
@@ -30,11 +31,11 @@ type snippet struct {
 func readManualPage(t *testing.T, name string) (page manualPage) {
 	t.Helper()
 	source, err := fs.ReadFile(os.DirFS(".."), name)
-	must(t, err)
+	assert.OK(t, err)
 	rendered, err := render.Page("text/markdown", source, render.Options{})
-	must(t, err)
+	assert.OK(t, err)
 	root, err := html.Parse(bytes.NewReader(rendered))
-	must(t, err)
+	assert.OK(t, err)
 	for n := range root.Descendants() {
 		attrs := map[string]string{}
 		for _, a := range n.Attr {
@@ -62,7 +63,7 @@ func readManual(t *testing.T) map[string]manualPage {
 	pages := map[string]manualPage{}
 	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md", "examples/*/*.md"} {
 		names, err := fs.Glob(os.DirFS(".."), pattern)
-		must(t, err)
+		assert.OK(t, err)
 		if len(names) == 0 {
 			t.Fatalf("no file matches %s", pattern)
 		}
@@ -79,7 +80,7 @@ func TestManualLinksResolve(t *testing.T) {
 	for name, page := range pages {
 		for _, link := range page.links {
 			u, err := url.Parse(link)
-			must(t, err)
+			assert.OK(t, err)
 			if u.IsAbs() {
 				continue
 			}

@@ -23,6 +23,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/internal/testpg"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -64,9 +65,9 @@ func TestSIGTERMDrains(t *testing.T) {
 	h.Write("a.md", "# One")
 	first, token := h.Publish("a.md"), h.Token()
 	c, err := client.New(s.URL, token)
-	must(t, err)
+	assert.OK(t, err)
 	socket, greeting, err := websocket.DefaultDialer.DialContext(t.Context(), "ws"+strings.TrimPrefix(s.URL, "http")+api.WatchPath+"?artifact="+first.ID, c.Header())
-	must(t, err)
+	assert.OK(t, err)
 	defer greeting.Body.Close()
 	defer socket.Close()
 	awaitAnswer(t, s.Metrics, "offprint_sockets 1\n")
@@ -83,12 +84,12 @@ func TestSIGTERMDrains(t *testing.T) {
 		acknowledged <- err
 	}()
 	_, err = io.WriteString(sender, text[:50_000])
-	must(t, err)
+	assert.OK(t, err)
 	awaitAnswer(t, s.Metrics, "offprint_requests_in_flight 1\n")
 
 	process, err := os.FindProcess(s.PID())
-	must(t, err)
-	must(t, process.Signal(syscall.SIGTERM))
+	assert.OK(t, err)
+	assert.OK(t, process.Signal(syscall.SIGTERM))
 	for err == nil {
 		_, _, err = socket.ReadMessage()
 	}
@@ -101,9 +102,9 @@ func TestSIGTERMDrains(t *testing.T) {
 		}
 	}
 	_, err = io.WriteString(sender, text[50_000:])
-	must(t, err)
-	must(t, sender.Close())
-	must(t, <-acknowledged)
+	assert.OK(t, err)
+	assert.OK(t, sender.Close())
+	assert.OK(t, <-acknowledged)
 	if r := s.Wait(); r.Exit != 0 {
 		t.Fatalf("the server ended with %+v", r)
 	}
@@ -143,10 +144,10 @@ func TestHealthMetricsAndAuditOnALaptop(t *testing.T) {
 		awaitAnswer(t, s.Metrics, series)
 	}
 	packs, err := filepath.Glob(filepath.Join(h.Dir, "*", "packs"))
-	must(t, err)
-	must(t, os.Rename(packs[0], packs[0]+".away"))
+	assert.OK(t, err)
+	assert.OK(t, os.Rename(packs[0], packs[0]+".away"))
 	awaitAnswer(t, s.URL+"/readyz", "not ready: blob store")
-	must(t, os.Rename(packs[0]+".away", packs[0]))
+	assert.OK(t, os.Rename(packs[0]+".away", packs[0]))
 
 	h.With("OFFPRINT_AGENT=1").OK("share", page.ID, "--with", "Ann", "--role", "editor")
 	asAnn.Fails(4, "delete", page.ID, "--yes")
@@ -186,7 +187,7 @@ func TestHealthMetricsAndAuditOnALaptop(t *testing.T) {
 func TestNoSecretReachesAnOperator(t *testing.T) {
 	h := newHome(t).With("OFFPRINT_SMTP_PASSWORD=mail-password")
 	database, err := url.Parse(testpg.Start(t).Database(t))
-	must(t, err)
+	assert.OK(t, err)
 	database.User = url.UserPassword(database.User.Username(), "database-password")
 	// It hangs up on whoever calls, as a mail server or as a database.
 	rude := httptest.NewUnstartedServer(nil)
@@ -224,19 +225,19 @@ func TestNoSecretReachesAnOperator(t *testing.T) {
 	secrets := []string{"database-password", "mail-password", "hook-password", "Unreleased", token, hook.Secret, path.Base(sharing.Link), grant[1]}
 	for _, header := range []http.Header{asGuest, asOwner} {
 		cookie, err := http.ParseSetCookie(header.Get("Set-Cookie"))
-		must(t, err)
+		assert.OK(t, err)
 		secrets = append(secrets, cookie.Value)
 	}
 	for _, link := range []string{page.OpenURL, invited.Invitation} {
 		u, err := url.Parse(link)
-		must(t, err)
+		assert.OK(t, err)
 		secrets = append(secrets, u.Query().Get("code"))
 	}
 	awaitAnswer(t, s.Metrics, `offprint_jobs_total{kind="mail",code="error"}`)
 
 	entries, _ := auditActions(h)
 	audit, err := json.Marshal(entries)
-	must(t, err)
+	assert.OK(t, err)
 	for filter, want := range map[string]string{
 		"--action signin": "signin.guest signin.start", "--action sign": "", "--user GUEST": "signin.guest", "--until 1h": "",
 		"--since 1h --artifact " + page.ID: "sharing.add webhooks.add signin.guest", "--limit 1": "signin.start",
@@ -253,11 +254,11 @@ func TestNoSecretReachesAnOperator(t *testing.T) {
 	}
 
 	db, err := sql.Open("pgx", database.String())
-	must(t, err)
+	assert.OK(t, err)
 	defer db.Close()
 	for _, change := range []string{"", "ALTER TABLE links RENAME TO a; ALTER TABLE users RENAME TO b; ALTER TABLE settings RENAME TO c"} {
 		_, err := db.ExecContext(t.Context(), change)
-		must(t, err)
+		assert.OK(t, err)
 		for _, target := range []string{sharing.Link, invited.Invitation, s.URL + grant[0], s.URL + grant[0] + "none", s.URL + "/" + token, s.URL + api.Prefix + token} {
 			get(t, target, "")
 			get(t, target, token)

@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
@@ -76,7 +77,7 @@ func TestBehindNginx(t *testing.T) {
 			tab.Click(".comments-offer")
 			tab.Click(".comments-draft textarea")
 			_, err := chromedp.Call(tab.Ctx, input.InsertText, input.InsertTextParams{Text: "Why so late?"})
-			must(t, err)
+			assert.OK(t, err)
 			tab.Click(".comments-draft .primary")
 			for event.Type != "comment" {
 				watcher.Next(&event)
@@ -91,7 +92,7 @@ func TestBehindNginx(t *testing.T) {
 func freeAddress(t *testing.T) string {
 	t.Helper()
 	l, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(t, err)
+	assert.OK(t, err)
 	defer l.Close()
 	return l.Addr().String()
 }
@@ -100,19 +101,19 @@ func freeAddress(t *testing.T) string {
 func startNginx(t *testing.T, front, upstream string) string {
 	t.Helper()
 	dir := t.TempDir()
-	write := func(name string, text []byte) { must(t, os.WriteFile(filepath.Join(dir, name), text, 0o600)) }
+	write := func(name string, text []byte) { assert.OK(t, os.WriteFile(filepath.Join(dir, name), text, 0o600)) }
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	assert.OK(t, err)
 	template := &x509.Certificate{DNSNames: []string{viewerName, "*." + contentName}, NotAfter: time.Now().Add(time.Hour)}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	must(t, err)
+	assert.OK(t, err)
 	secret, err := x509.MarshalPKCS8PrivateKey(key)
-	must(t, err)
+	assert.OK(t, err)
 	write("fullchain.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}))
 	write("key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret}))
 
 	example, err := os.ReadFile("../examples/nginx.conf")
-	must(t, err)
+	assert.OK(t, err)
 	site := strings.NewReplacer("listen 443", "listen "+front, "127.0.0.1:8080", upstream, "/etc/offprint/tls", dir,
 		"pages.example.com", viewerName, "example-pages.net", contentName).Replace(string(example))
 	if !strings.Contains(site, front) || !strings.Contains(site, upstream) {
@@ -125,7 +126,7 @@ func startNginx(t *testing.T, front, upstream string) string {
 	program, _ := exec.LookPath("nginx") // Debian keeps it off a user's PATH
 	cmd := exec.CommandContext(t.Context(), cmp.Or(program, "/usr/sbin/nginx"), "-p", dir, "-c", "nginx.conf", "-e", "stderr")
 	cmd.Stderr = t.Output()
-	must(t, cmd.Start())
+	assert.OK(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
 	// nginx writes this file once it listens.
 	testbin.Eventually(t, "nginx listens", func() bool {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/plugintesting"
 	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/plugin"
@@ -32,7 +33,7 @@ func TestPluginsDieWithTheServerAndComeBack(t *testing.T) {
 	h.Fails(5, "plugin", "uninstall", "pagecheck")
 	h.Fails(1, "plugin", "logs", "../stubborn")
 	text, err := os.ReadFile(file)
-	must(t, err)
+	assert.OK(t, err)
 	pids := strings.Fields(string(text))
 	lists, _ := filepath.Glob("/proc/" + strconv.Itoa(server.PID()) + "/task/*/children")
 	for _, list := range lists {

@@ -12,12 +12,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
 // TestScripts runs testdata/*.txtar, each with a home of its own.
 func TestScripts(t *testing.T) {
-	must(t, dependOnSources())
+	assert.OK(t, dependOnSources())
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func TestBadSettingLeavesTheRunningServer(t *testing.T) {
@@ -16,7 +17,7 @@ func TestBadSettingLeavesTheRunningServer(t *testing.T) {
 	h.Token()
 	record := func() string {
 		text, err := os.ReadFile(filepath.Join(h.Dir, "server.json"))
-		must(t, err)
+		assert.OK(t, err)
 		return string(text)
 	}
 	before := record()
@@ -50,11 +51,11 @@ func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 	for proxy, believed := range map[string]bool{"": false, "127.0.0.0/8": true} {
 		server, url := h.With("OFFPRINT_TRUSTED_PROXY="+proxy).Serve("--listen", "127.0.0.1:0")
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-		must(t, err)
+		assert.OK(t, err)
 		req.Header.Set("X-Forwarded-For", visitor)
 		resp, err := client.NewTransport().RoundTrip(req)
-		must(t, err)
-		must(t, resp.Body.Close())
+		assert.OK(t, err)
+		assert.OK(t, resp.Body.Close())
 		log := server.End(syscall.SIGTERM).Stderr
 		if strings.Contains(log, visitor) != believed || strings.Contains(log, "--trusted-proxy") == believed {
 			t.Errorf("trusting %q, the log is:\n%s", proxy, log)

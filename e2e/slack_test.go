@@ -12,6 +12,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/plugins/slack/slacktest"
 )
@@ -29,7 +30,7 @@ type slackRig struct {
 func slackCall[In, Out any](r *slackRig, op api.Op[In, Out], in In) Out {
 	r.t.Helper()
 	out, err := client.Call(r.t.Context(), r.client, op, in)
-	must(r.t, err)
+	assert.OK(r.t, err)
 	return out
 }
 
@@ -38,7 +39,7 @@ func newSlackRig(t *testing.T) *slackRig {
 	r.server, r.address = r.home.Serve("--listen", "127.0.0.1:0")
 	var err error
 	r.client, err = client.New(r.address, r.home.Token())
-	must(t, err)
+	assert.OK(t, err)
 	r.events = r.address + "/api/plugins/slack/events"
 	r.slack.SendEventsTo(r.events)
 	r.set(map[string]any{

@@ -8,6 +8,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -19,7 +20,7 @@ func newProject(t *testing.T, s *testserver.Server) artifact.Pin {
 		Key: "project", Kind: artifact.KindDesign, Manifest: &artifact.Manifest{Title: "Kit", Files: []artifact.File{file}},
 		Blobs: []artifact.Digest{file.Digest}, Upload: api.Upload{Body: bytes.NewReader(bundle), Length: file.Size},
 	})
-	check(t, err)
+	assert.OK(t, err)
 	return artifact.Pin{Artifact: project.ID, Version: project.Version}
 }
 
@@ -53,7 +54,7 @@ func TestProjectCanBePulledButNotPublishedOver(t *testing.T) {
 	refusal(t, d.try(opts{Path: "page.md", Artifact: pin.Artifact, Force: true}), artifact.CodeInvalid, "design")
 
 	_, err := d.tryPull(publish.PullOptions{Artifact: pin.Artifact, Dir: "kit"})
-	check(t, err)
+	assert.OK(t, err)
 	d.has("kit", files{design.BundleJS: "export const Button = () => null"})
 	refusal(t, d.try(opts{Path: "kit"}), artifact.CodeInvalid, "designsync sync")
 	d.publish(opts{Path: "kit", New: true}, api.Created)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -21,7 +22,7 @@ func TestConflictOutsideTheFolderNamesTheWayOut(t *testing.T) {
 	side, source := d.path("docs/img/a.remote-v2.svg"), d.path("img/a.svg")
 	refusal(t, err, artifact.CodeConflict, "never writes outside", "move", side, source)
 	equal(t, strings.Contains(artifact.AsError(err).Hint, "markers"), false)
-	check(t, os.Rename(side, source))
+	assert.OK(t, os.Rename(side, source))
 	d.publish(opts{Path: "docs/p.md"}, api.Unchanged)
 }
 
@@ -30,7 +31,7 @@ func TestPullUpdatesOnlyTheDotfilesThatThePathNamed(t *testing.T) {
 	d := newDesk(t, s, files{"own/a.md": "x", "own/.conf": "1"})
 	id := d.publish(opts{Path: "own", Files: []string{".conf"}}, api.Created).ID
 	_, err := d.tryPull(publish.PullOptions{Artifact: id, Dir: "copy", Dotfiles: true})
-	check(t, err)
+	assert.OK(t, err)
 	s.Publish(t, id, "a.md", files{"a.md": "x", ".conf": "2", ".other": "2"})
 	r := d.pull(id, "own")
 	d.has("own", files{"a.md": "x", ".conf": "2"})

@@ -12,6 +12,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -31,20 +32,13 @@ type desk struct {
 
 func newDesk(t testing.TB, s *testserver.Server, content files) *desk {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	check(t, err)
+	assert.OK(t, err)
 	d := &desk{t: t, dir: dir, bases: publish.OpenBases(t.TempDir(), "test")}
 	if s != nil {
 		d.client = s.Client
 	}
 	d.write(content)
 	return d
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func equal[T comparable](t testing.TB, got, want T) {
@@ -72,21 +66,21 @@ func (d *desk) path(name string) string { return filepath.Join(d.dir, name) }
 func (d *desk) write(content files) {
 	d.t.Helper()
 	for name, text := range content {
-		check(d.t, os.MkdirAll(filepath.Dir(d.path(name)), 0o755))
+		assert.OK(d.t, os.MkdirAll(filepath.Dir(d.path(name)), 0o755))
 		if target, ok := strings.CutPrefix(text, "-> "); ok {
-			check(d.t, os.Symlink(target, d.path(name)))
+			assert.OK(d.t, os.Symlink(target, d.path(name)))
 		} else {
-			check(d.t, os.WriteFile(d.path(name), []byte(text), 0o644))
+			assert.OK(d.t, os.WriteFile(d.path(name), []byte(text), 0o644))
 		}
 	}
 }
 
-func (d *desk) remove(name string) { check(d.t, os.RemoveAll(d.path(name))) }
+func (d *desk) remove(name string) { assert.OK(d.t, os.RemoveAll(d.path(name))) }
 
 func (d *desk) tree(folder string) files {
 	all := files{}
 	root := os.DirFS(d.path(folder))
-	check(d.t, fs.WalkDir(root, ".", func(name string, e fs.DirEntry, err error) error {
+	assert.OK(d.t, fs.WalkDir(root, ".", func(name string, e fs.DirEntry, err error) error {
 		if err == nil && e.Type().IsRegular() {
 			var data []byte
 			data, err = fs.ReadFile(root, name)
@@ -116,7 +110,7 @@ func (d *desk) tryPlan(o opts) (*publish.Plan, error) {
 func (d *desk) plan(o opts) *publish.Plan {
 	d.t.Helper()
 	p, err := d.tryPlan(o)
-	check(d.t, err)
+	assert.OK(d.t, err)
 	return p
 }
 
@@ -135,7 +129,7 @@ func (d *desk) try(o opts) error {
 func (d *desk) publish(o opts, want api.Outcome) *publish.Result {
 	d.t.Helper()
 	r, err := d.send(d.plan(o))
-	check(d.t, err)
+	assert.OK(d.t, err)
 	if r.Status != want {
 		d.t.Fatalf("%s is %s (%v), want %s", o.Path, r.Status, r.Changes, want)
 	}
@@ -150,7 +144,7 @@ func (d *desk) tryPull(o publish.PullOptions) (*publish.Pulled, error) {
 func (d *desk) pull(id, folder string) *publish.Pulled {
 	d.t.Helper()
 	pulled, err := d.tryPull(publish.PullOptions{Artifact: id, Dir: folder})
-	check(d.t, err)
+	assert.OK(d.t, err)
 	return pulled
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/publish"
 )
 
@@ -129,7 +130,7 @@ func TestRefusals(t *testing.T) {
 
 func TestHardLinks(t *testing.T) {
 	d := newDesk(t, nil, files{"s/index.md": "x", "secret": "x"})
-	check(t, os.Link(d.path("secret"), d.path("s/a.txt")))
+	assert.OK(t, os.Link(d.path("secret"), d.path("s/a.txt")))
 	equal(t, paths(d.plan(opts{Path: "s"})), "a.txt index.md")
 	_, err := d.tryPlan(opts{Path: "s", Scope: d.scope()})
 	refusal(t, err, artifact.CodeUnsafePath, "hard link")
@@ -151,10 +152,10 @@ func TestLimits(t *testing.T) {
 	refusal(t, err, artifact.CodeLimit, "huge/", "count stopped")
 
 	d.write(files{"b/blob.dat": ""})
-	check(t, os.Truncate(d.path("b/blob.dat"), 15*artifact.MiB))
+	assert.OK(t, os.Truncate(d.path("b/blob.dat"), 15*artifact.MiB))
 	d.plan(opts{Path: "b"})
 	for _, size := range []int64{15*artifact.MiB + 1, 1 << 36} {
-		check(t, os.Truncate(d.path("b/blob.dat"), size))
+		assert.OK(t, os.Truncate(d.path("b/blob.dat"), size))
 		_, err = d.tryPlan(opts{Path: "b"})
 		refusal(t, err, artifact.CodeLimit, "blob.dat", "binary", "15 MiB")
 	}
@@ -175,7 +176,7 @@ func TestGitIgnores(t *testing.T) {
 	for _, args := range []string{"init -q", "init -q s/inner", "add -f s/tracked.log out/.keep"} {
 		cmd := exec.CommandContext(t.Context(), "git", strings.Fields(args)...)
 		cmd.Dir = d.dir
-		check(t, cmd.Run())
+		assert.OK(t, cmd.Run())
 	}
 	d.write(files{".git/info/exclude": "*.info\n"})
 	try := func(tracked string) {
@@ -201,8 +202,8 @@ func BenchmarkPlan(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				p, err := publish.NewPlan(b.Context(), opts{Path: d.dir})
-				check(b, err)
-				check(b, p.Close())
+				assert.OK(b, err)
+				assert.OK(b, p.Close())
 			}
 		})
 	}

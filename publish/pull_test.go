@@ -16,6 +16,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -73,7 +74,7 @@ func TestPullWhenTheBaseIsGone(t *testing.T) {
 	id := d.publish(opts{Path: "."}, api.Created).ID
 	s.Publish(t, id, "index.md", files{"index.md": "2", "mine.txt": "1"})
 	_, err := client.Call(t.Context(), s.Client, api.PurgeVersion, api.VersionInput{Target: api.Target{Artifact: id}, Version: 1})
-	check(t, err)
+	assert.OK(t, err)
 	d.write(files{"mine.txt": "3"})
 	refusal(t, d.try(opts{Path: "."}), artifact.CodeStale)
 	d.pull(id, ".")
@@ -138,7 +139,7 @@ func TestPulledCopyMakesTheSameVersion(t *testing.T) {
 	equal(t, d.tree(".")["data.csv"], "1")
 
 	_, err = d.tryPull(publish.PullOptions{Artifact: id, Dir: "dots", Dotfiles: true})
-	check(t, err)
+	assert.OK(t, err)
 	equal(t, d.tree("dots")[".conf"], "theirs")
 	d.publish(opts{Path: "dots"}, api.Unchanged)
 }
@@ -173,7 +174,7 @@ func TestPullOfAnOldVersionOrIntoAnEmptiedFolder(t *testing.T) {
 	d := newDesk(t, s, nil)
 	d.pull(id, "c")
 	_, err := d.tryPull(publish.PullOptions{Artifact: id, Dir: "c", Version: 1})
-	check(t, err)
+	assert.OK(t, err)
 	d.has("c", files{"a.md": "one", "b.txt": "b"})
 	refusal(t, d.try(opts{Path: "c"}), artifact.CodeStale)
 	d.remove("c")

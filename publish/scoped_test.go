@@ -7,6 +7,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/scope"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -20,7 +21,7 @@ func TestScopeLeavesOutWhatIsFoundAndRefusesWhatIsNamed(t *testing.T) {
 		"s/index.html": `<img src="pay.csv"><img src="a.svg"><img src="prod.env"><img src="k.txt"><img src="alias.txt">`,
 		"s/pay.csv":    "x", "s/a.svg": "<svg/>", "s/prod.env": "x", "s/k.txt": "# mine\n" + privateKey, "s/hr/a.md": "x",
 	})
-	check(t, os.Symlink("pay.csv", d.path("s/alias.txt")))
+	assert.OK(t, os.Symlink("pay.csv", d.path("s/alias.txt")))
 	within := d.scope("*.csv", "hr")
 	for _, path := range []string{"s", "s/index.html"} {
 		equal(t, paths(d.plan(opts{Path: path, Scope: within})), "a.svg index.html")
@@ -53,12 +54,12 @@ func TestScopedPull(t *testing.T) {
 	d := newDesk(t, s, files{"s/prod.env": "mine", "store": "mine"})
 	within := d.scope("*.csv")
 	_, err := d.tryPull(publish.PullOptions{Artifact: id, Dir: "s", Scope: within})
-	check(t, err)
+	assert.OK(t, err)
 	d.has("s", files{"index.md": "theirs", "prod.env": "mine"})
 	d.publish(opts{Path: "s", Scope: within}, api.Unchanged)
 
-	check(t, os.Mkdir(d.path("linked"), 0o700))
-	check(t, os.Link(d.path("store"), d.path("linked/index.md")))
+	assert.OK(t, os.Mkdir(d.path("linked"), 0o700))
+	assert.OK(t, os.Link(d.path("store"), d.path("linked/index.md")))
 	for _, dir := range []string{"linked", "../out", ".git/hooks"} {
 		_, err = d.tryPull(publish.PullOptions{Artifact: id, Dir: dir, Scope: within})
 		refusal(t, err, artifact.CodeUnsafePath)

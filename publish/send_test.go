@@ -14,6 +14,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -21,14 +22,14 @@ import (
 // through returns a client whose answers pass through edit; if that fails, the answer is lost.
 func through(t *testing.T, s *testserver.Server, edit func(*http.Response) error) *client.Client {
 	target, err := url.Parse(s.URL)
-	check(t, err)
+	assert.OK(t, err)
 	proxy := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, ModifyResponse: edit,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
 	})
 	t.Cleanup(proxy.Close)
 	c, err := client.New(proxy.URL, s.Token)
-	check(t, err)
+	assert.OK(t, err)
 	return c
 }
 
@@ -42,7 +43,7 @@ func TestPathsAndArtifacts(t *testing.T) {
 
 	d.write(files{"s/index.md": "two", "s/new.txt": big + "y"})
 	dry, err := publish.Send(t.Context(), d.client, d.bases, d.plan(opts{Path: "s"}), publish.SendOptions{DryRun: true})
-	check(t, err)
+	assert.OK(t, err)
 	equal(t, dry.PendingBytes, 100_004)
 	second := d.publish(opts{Path: "s"}, api.Updated)
 	equal(t, fmt.Sprint(second.ID == first.ID, second.Version, second.UploadedBytes, second.Added), "true 2 100004 [new.txt]")
@@ -53,12 +54,12 @@ func TestPathsAndArtifacts(t *testing.T) {
 	equal(t, id, third.ID)
 
 	_, err = client.Call(t.Context(), s.Client, api.DeleteArtifact, api.Target{Artifact: third.ID})
-	check(t, err)
+	assert.OK(t, err)
 	refusal(t, d.try(opts{Path: "s", Artifact: third.ID}), artifact.CodeNotFound)
 	again := d.publish(opts{Path: "s"}, api.Created)
 	equal(t, again.Warnings[0].Code, publish.WarnRecreated)
 
-	check(t, d.bases.Forget(again.ID))
+	assert.OK(t, d.bases.Forget(again.ID))
 	_, ok := d.bases.Lookup(d.path("s"))
 	equal(t, ok, false)
 }
@@ -83,9 +84,9 @@ func TestNames(t *testing.T) {
 	one.publish(named, api.Updated)
 
 	token, err := client.Call(t.Context(), s.Client, api.CreateToken, api.CreateTokenInput{})
-	check(t, err)
+	assert.OK(t, err)
 	two.client, err = client.New(s.URL, token.Token)
-	check(t, err)
+	assert.OK(t, err)
 	two.write(files{"a.md": "2\n\ny\n"})
 	refusal(t, two.try(named), artifact.CodeStale)
 	two.pull(id, ".")
@@ -116,7 +117,7 @@ func TestLostAnswers(t *testing.T) {
 	// A lost create that someone has built on is the base of the pull that follows.
 	lose("b.md", "a\n\nb\n")
 	list, err := client.Call(t.Context(), s.Client, api.ListArtifacts, api.ListArtifactsInput{Query: "b.md"})
-	check(t, err)
+	assert.OK(t, err)
 	s.Publish(t, list.Items[0].ID, "b.md", files{"b.md": "A\n\nb\n"})
 	d.write(files{"b.md": "a\n\nB\n"})
 	refusal(t, d.try(opts{Path: "b.md"}), artifact.CodeUnread)
@@ -167,7 +168,7 @@ func TestOneOfSixteenRacersWins(t *testing.T) {
 	d.pull(id, "head")
 	for i, err := range errs {
 		if d.tree("head")["a.md"] == fmt.Sprint("racer ", i) {
-			check(t, err)
+			assert.OK(t, err)
 		} else {
 			refusal(t, err, artifact.CodeStale)
 		}
@@ -188,6 +189,6 @@ func TestTwoFirstPublishesOfOnePathMakeOneArtifact(t *testing.T) {
 	}
 	group.Wait()
 	list, err := client.Call(t.Context(), s.Client, api.ListArtifacts, api.ListArtifactsInput{})
-	check(t, err)
+	assert.OK(t, err)
 	equal(t, len(list.Items), 1)
 }

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func TestFIFOsAreRefusedWithoutWaiting(t *testing.T) {
 	d := newDesk(t, nil, files{"s/index.md": "![](pipe.md)", "s/through.md": "![](pipe.md/a.png)"})
-	check(t, syscall.Mkfifo(d.path("s/pipe.md"), 0o600))
+	assert.OK(t, syscall.Mkfifo(d.path("s/pipe.md"), 0o600))
 	for _, path := range []string{"s", "s/index.md", "s/pipe.md"} {
 		_, err := d.tryPlan(opts{Path: path})
 		refusal(t, err, artifact.CodeInvalid, "FIFO")

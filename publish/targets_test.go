@@ -8,6 +8,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/home"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
@@ -34,9 +35,9 @@ func TestPublishingAfterALostCreateWasDeleted(t *testing.T) {
 	refusal(t, d.try(opts{Path: "a.md"}), artifact.CodeUnreachable)
 	d.client = s.Client
 	list, err := client.Call(t.Context(), s.Client, api.ListArtifacts, api.ListArtifactsInput{})
-	check(t, err)
+	assert.OK(t, err)
 	_, err = client.Call(t.Context(), s.Client, api.DeleteArtifact, api.Target{Artifact: list.Items[0].ID})
-	check(t, err)
+	assert.OK(t, err)
 	d.publish(opts{Path: "a.md"}, api.Created)
 	d.publish(opts{Path: "a.md"}, api.Unchanged)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/publish"
 )
@@ -23,14 +24,14 @@ func TestWatchFollowsSaves(t *testing.T) {
 			{"img/a.png p.md", func(d *desk) { d.write(files{"s/p.md": ""}) }},
 			{"", func(d *desk) {
 				d.write(files{"s/.swap": "saved by renaming"})
-				check(t, os.Rename(d.path("s/.swap"), d.path("s/p.md")))
+				assert.OK(t, os.Rename(d.path("s/.swap"), d.path("s/p.md")))
 			}},
 			{"p.md", nil},
 		},
 		"s": {
 			{"p.md", func(d *desk) { d.write(files{"s/d/e/a.txt": "x"}) }},
 			{"d/e/a.txt p.md", func(d *desk) {
-				check(t, os.Rename(d.path("s"), d.path("old")))
+				assert.OK(t, os.Rename(d.path("s"), d.path("old")))
 				d.write(files{"s/d/e/b.txt": "x"})
 			}},
 			{"d/e/b.txt", func(d *desk) { d.write(files{"s/d/e/c.txt": "x"}) }},
@@ -46,7 +47,7 @@ func TestWatchFollowsSaves(t *testing.T) {
 			got := ""
 			if err == nil {
 				r, err := d.send(p)
-				check(t, err)
+				assert.OK(t, err)
 				got, ids[r.ID] = paths(p), true
 			}
 			if got != steps[0].want {

@@ -12,29 +12,23 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/pin"
 	"github.com/offprint-dev/offprint/artifact/scope"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 const key = "-----BEGIN PRIVATE KEY-----\nMARKER\n-----END PRIVATE KEY-----\n"
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // tree makes the files, and the symlinks written as "-> TARGET", and returns the scope of the folder work.
 func tree(t *testing.T, files map[string]string) (s *scope.Scope, top string) {
 	top, err := filepath.EvalSymlinks(t.TempDir())
-	check(t, err)
-	check(t, os.Mkdir(filepath.Join(top, "work"), 0o700))
+	assert.OK(t, err)
+	assert.OK(t, os.Mkdir(filepath.Join(top, "work"), 0o700))
 	for name, text := range files {
 		file := filepath.Join(top, name)
-		check(t, os.MkdirAll(filepath.Dir(file), 0o700))
+		assert.OK(t, os.MkdirAll(filepath.Dir(file), 0o700))
 		if target, ok := strings.CutPrefix(text, "-> "); ok {
-			check(t, os.Symlink(target, file))
+			assert.OK(t, os.Symlink(target, file))
 		} else {
-			check(t, os.WriteFile(file, []byte(text), 0o600))
+			assert.OK(t, os.WriteFile(file, []byte(text), 0o600))
 		}
 	}
 	return &scope.Scope{Roots: []string{filepath.Join(top, "work")}}, top
@@ -82,7 +76,7 @@ func TestDenyRules(t *testing.T) {
 		"a/.Git/HEAD", ".ssh/config", ".ſſh/x", "a/.aws/credentials", ".npmrc", ".netrc", "tls.\u212aEY", "id_ed25519", ".docker/config.json")
 	allows(t, s, "environment.md", "keys.html", ".github/logo.png", ".gitignore", ".storybook/main.ts", "id_rsa.md", ".docker/Dockerfile")
 	s.Deny = []string{"*.CSV", "docs/privé/", "/top.md", filepath.Join(top, "work/abs")}
-	check(t, scope.CheckDeny(s.Deny))
+	assert.OK(t, scope.CheckDeny(s.Deny))
 	refuses(t, s, "deny rule", "a/b.csv", "docs/prive\u0301/a/b.md", "top.md", "abs/a.md")
 	allows(t, s, "a/docs/privé/b.md", "a/top.md", "a.csv.md")
 	s.Deny = []string{"[a"}
@@ -108,7 +102,7 @@ func TestKeysUnderOtherNames(t *testing.T) {
 func TestHardLinks(t *testing.T) {
 	s, top := tree(t, map[string]string{"store": "x", "work/node_modules/p/.env": "x", "work/node_modules/own": "-> ../a.js"})
 	for _, name := range []string{"a.js", "node_modules/p/index.js"} {
-		check(t, os.Link(filepath.Join(top, "store"), filepath.Join(top, "work", name)))
+		assert.OK(t, os.Link(filepath.Join(top, "store"), filepath.Join(top, "work", name)))
 	}
 	build := s.WithPackages()
 	refuses(t, s, "hard link", "a.js", "node_modules/p/index.js")

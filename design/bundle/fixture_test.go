@@ -108,13 +108,6 @@ func contains(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func problemAt(t *testing.T, p *design.Problem, file string, line int, words string) {
 	t.Helper()
 	if p == nil || p.File != file || p.Line != line || !strings.Contains(p.Message, words) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/designtest"
 )
 
@@ -84,8 +85,8 @@ func TestTailwind(t *testing.T) {
 			r := newRepo(t, tree)
 			if name == "3" {
 				link := filepath.Join(r.sys.Workspace, "node_modules", "tailwindcss")
-				check(t, os.Remove(link))
-				check(t, os.Symlink(filepath.Join(designtest.Root(), "node_modules", "tailwindcss3"), link))
+				assert.OK(t, os.Remove(link))
+				assert.OK(t, os.Symlink(filepath.Join(designtest.Root(), "node_modules", "tailwindcss3"), link))
 			}
 			contains(t, r.css(), ".italic{")
 			r.write(files{"src/a.tsx": `<b className="truncate" />`})

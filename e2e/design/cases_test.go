@@ -11,12 +11,13 @@ import (
 
 	"github.com/offprint-dev/offprint/design"
 	"github.com/offprint-dev/offprint/design/config"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
 func TestAwkwardStories(t *testing.T) {
 	archive, err := txtar.ParseFile("testdata/awkward.txtar")
-	must(t, err)
+	assert.OK(t, err)
 	content := files{".storybook/main.ts": storybookMain, "public/late.ttf": string(gomono.TTF)}
 	for _, f := range archive.Files {
 		content[f.Name] = string(f.Data)
@@ -42,8 +43,8 @@ func TestAwkwardStories(t *testing.T) {
 	testbin.Contains(t, first.preview("play--fails", design.Error).String(), "the door is stuck")
 
 	// With no cache, and without the file that brings global CSS, everything is rendered again and looks the same.
-	must(t, os.RemoveAll(config.CacheDir(r.Work)))
-	must(t, os.Remove(filepath.Join(r.Work, "src/loud.stories.tsx")))
+	assert.OK(t, os.RemoveAll(config.CacheDir(r.Work)))
+	assert.OK(t, os.Remove(filepath.Join(r.Work, "src/loud.stories.tsx")))
 	second := r.verdict(0, "sync", "--skip-broken")
 	for id, p := range second.previews() {
 		equal(t, id+" was captured again", p.Captured, true)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/design/config"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
@@ -14,7 +15,7 @@ import (
 func TestExampleSyncsAndAPageImportsIt(t *testing.T) {
 	r := newRepo(t, nil)
 	example := os.DirFS("../../examples/design-system")
-	must(t, fs.WalkDir(example, ".", func(path string, d fs.DirEntry, err error) error {
+	assert.OK(t, fs.WalkDir(example, ".", func(path string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err

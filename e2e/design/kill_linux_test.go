@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/proctree"
 	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -42,7 +43,7 @@ export const Forever = { render: () => { for (;;); } };`})
 			return !slices.ContainsFunc(started, func(pid int) bool { return commandLine(pid) != "" })
 		})
 	}
-	must(t, os.Remove(filepath.Join(r.Work, "src/Stuck.stories.tsx")))
+	assert.OK(t, os.Remove(filepath.Join(r.Work, "src/Stuck.stories.tsx")))
 
 	r.commit(painted("Tag", "red"))
 	g := newGate(t, s)

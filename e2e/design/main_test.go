@@ -16,6 +16,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/designtest"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
@@ -61,7 +62,7 @@ type repo struct {
 
 func newRepo(t *testing.T, content files) repo {
 	t.Helper()
-	must(t, dependOnSources())
+	assert.OK(t, dependOnSources())
 	t.Parallel()
 	return repo{testbin.NewHome(t, bins).As("designsync", designtest.Repo(t, content)), t}
 }
@@ -102,7 +103,7 @@ func (r repo) clone() repo {
 	r.t.Helper()
 	dir := filepath.Join(r.t.TempDir(), "clone")
 	r.git("clone", ".", dir)
-	must(r.t, os.Symlink(filepath.Join(r.Work, "node_modules"), filepath.Join(dir, "node_modules")))
+	assert.OK(r.t, os.Symlink(filepath.Join(r.Work, "node_modules"), filepath.Join(dir, "node_modules")))
 	return repo{r.As("designsync", dir), r.t}
 }
 
@@ -168,15 +169,8 @@ func (v verdict) captured() string {
 func (v verdict) screenshot(id string) image.Image {
 	v.repo.t.Helper()
 	picture, err := png.Decode(strings.NewReader(v.repo.Read(v.preview(id, design.OK).Screenshot)))
-	must(v.repo.t, err)
+	assert.OK(v.repo.t, err)
 	return picture
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -31,7 +32,7 @@ type gate struct {
 
 func newGate(t *testing.T, s *testserver.Server) *gate {
 	target, err := url.Parse(s.URL)
-	must(t, err)
+	assert.OK(t, err)
 	g := &gate{reached: make(chan *http.Request, 1), open: make(chan struct{})}
 	proxy := &httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(target) },

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -21,7 +22,7 @@ func TestEachTierRendersOnlyWhatItMust(t *testing.T) {
 	equal(t, "version", first.Version, 1)
 	equal(t, "captured", first.captured(), "button--long button--short tag--long tag--short")
 	var saved design.Verdict
-	must(t, json.Unmarshal([]byte(r.Read(".design-sync/.resync-verdict.json")), &saved))
+	assert.OK(t, json.Unmarshal([]byte(r.Read(".design-sync/.resync-verdict.json")), &saved))
 	equal(t, "the saved verdict's URL", saved.URL, first.URL)
 
 	again := r.with(noBrowser).verdict(0, "sync")
@@ -41,7 +42,7 @@ func TestEachTierRendersOnlyWhatItMust(t *testing.T) {
 	equal(t, "pending", strings.Join(changed.PendingGrades, " "), "Tag")
 	equal(t, "the head", r.head(".").Version, 2)
 	text, err := os.ReadFile(summary)
-	must(t, err)
+	assert.OK(t, err)
 	testbin.Contains(t, string(text), "2 changed", "waiting for a grade", changed.ReviewURL)
 	testbin.Contains(t, r.OK("status").Stdout, first.URL, "To grade  Tag")
 

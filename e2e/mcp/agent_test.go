@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -55,10 +56,10 @@ type message struct {
 func (d desk) connect(c client, flags ...string) *agent {
 	d.t.Helper()
 	address, err := relayAddress()
-	must(d.t, err)
+	assert.OK(d.t, err)
 	conn, err := new(net.Dialer).DialContext(d.t.Context(), "tcp", address)
-	must(d.t, err)
-	must(d.t, conn.SetDeadline(time.Now().Add(5*time.Minute)))
+	assert.OK(d.t, err)
+	assert.OK(d.t, conn.SetDeadline(time.Now().Add(5*time.Minute)))
 	a := &agent{t: d.t, conn: conn.(*net.TCPConn), in: json.NewDecoder(conn)}
 	d.t.Cleanup(a.hangUp)
 	env := map[string]string{}
@@ -85,12 +86,12 @@ func (a *agent) hangUp() {
 
 func (a *agent) send(v object) {
 	a.t.Helper()
-	must(a.t, json.NewEncoder(a.conn).Encode(v))
+	assert.OK(a.t, json.NewEncoder(a.conn).Encode(v))
 }
 
 func (a *agent) receive() (m message) {
 	a.t.Helper()
-	must(a.t, a.in.Decode(&m))
+	assert.OK(a.t, a.in.Decode(&m))
 	if m.Fault != "" {
 		a.t.Fatalf("the client failed: %s", m.Fault)
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func TestFilesThatAreClosedToAgents(t *testing.T) {
@@ -17,13 +19,13 @@ func TestFilesThatAreClosedToAgents(t *testing.T) {
 		away.Write("twin.md", private)
 		outside := filepath.Join(away.Work, "notes.md")
 		climbing, err := filepath.Rel(d.Work, outside)
-		must(t, err)
+		assert.OK(t, err)
 		for _, name := range []string{".env", ".env.local", "id_ed25519", "tls.key", "drafts/next.md"} {
 			d.Write(name, private)
 		}
-		must(t, os.Symlink(outside, filepath.Join(d.Work, "link.md")))
-		must(t, os.Symlink(".env", filepath.Join(d.Work, "alias.md")))
-		must(t, os.Link(filepath.Join(away.Work, "twin.md"), filepath.Join(d.Work, "twin.md")))
+		assert.OK(t, os.Symlink(outside, filepath.Join(d.Work, "link.md")))
+		assert.OK(t, os.Symlink(".env", filepath.Join(d.Work, "alias.md")))
+		assert.OK(t, os.Link(filepath.Join(away.Work, "twin.md"), filepath.Join(d.Work, "twin.md")))
 
 		// No yes could open them, so nothing is asked.
 		a := d.connect(client{}, "--deny", "drafts/**")
@@ -49,7 +51,7 @@ func TestFilesThatAreClosedToAgents(t *testing.T) {
 		}
 
 		d.Write("gallery.html", `<h1>Gallery</h1><script src="twin.js"></script>`)
-		must(t, os.Link(filepath.Join(away.Work, "twin.md"), filepath.Join(d.Work, "twin.js")))
+		assert.OK(t, os.Link(filepath.Join(away.Work, "twin.md"), filepath.Join(d.Work, "twin.js")))
 		a.call("publish", object{"file_path": "gallery.html"}).refused("hard link")
 
 		root := url.URL{Scheme: "file", Path: filepath.ToSlash(away.Work)}
@@ -66,7 +68,7 @@ func TestAFileChangedDuringTheQuestionIsRefused(t *testing.T) {
 				"rewritten": func(name string) { d.Write(name, "# Later\n") },
 				"swapped": func(name string) {
 					d.Write("other", "# Later\n")
-					must(t, os.Rename(filepath.Join(d.Work, "other"), filepath.Join(d.Work, name)))
+					assert.OK(t, os.Rename(filepath.Join(d.Work, "other"), filepath.Join(d.Work, name)))
 				},
 			} {
 				name := tool + "-" + how + ".md"

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
@@ -38,7 +39,7 @@ func TestAnAgentAnswersItsReviewer(t *testing.T) {
 		tab.Click(".comments-offer")
 		tab.Click(".comments-draft textarea")
 		_, err := chromedp.Call(tab.Ctx, input.InsertText, input.InsertTextParams{Text: "That is a holiday."})
-		must(t, err)
+		assert.OK(t, err)
 		tab.Click(".comments-draft .primary")
 
 		// The sharing is an event too, and comes first.
@@ -68,7 +69,7 @@ func TestAnAgentSeesItsPage(t *testing.T) {
 		d.Write("page.html", "<h1>Chart</h1>\n<script>drawChart()</script>\n")
 		r := a.call("check", object{"file_path": "page.html"}).gives(`"ok":false`, "drawChart", `"line":2`)
 		_, err := png.DecodeConfig(bytes.NewReader(r.png))
-		must(t, err)
+		assert.OK(t, err)
 		lacks(t, d.OK("list", "--json").Stdout, `"id"`)
 	})
 }

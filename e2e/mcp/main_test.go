@@ -14,6 +14,7 @@ import (
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -71,7 +72,7 @@ func onBoth(t *testing.T, test func(*testing.T, desk)) {
 // on runs a test on each of the revisions, in a home of its own.
 func on(t *testing.T, revisions []string, test func(*testing.T, desk)) {
 	t.Helper()
-	must(t, dependOnSources())
+	assert.OK(t, dependOnSources())
 	t.Parallel()
 	for _, revision := range revisions {
 		t.Run(revision, func(t *testing.T) {
@@ -103,13 +104,6 @@ func comment(h *testbin.Home, ref, text string) string {
 	var made struct{ Thread string }
 	h.JSON(&made, "comment", ref, text)
 	return made.Thread
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func lacks(t *testing.T, text, part string) {

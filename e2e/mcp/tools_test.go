@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/designtest"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
@@ -20,7 +21,7 @@ func TestEveryToolKeepsToItsSchema(t *testing.T) {
 			"figures.csv":         "day,orders\n",
 		}))
 		example, err := os.ReadFile("../../examples/decision.md")
-		must(t, err)
+		assert.OK(t, err)
 		d.Write("plan.md", "---\ncapabilities: [db, assets, data]\n---\n"+string(example)+"\nWe ship on Monday.\n")
 
 		a := d.connect(client{})
@@ -100,7 +101,7 @@ func TestDesignSyncAsksBeforeItRunsAndReadsOnlyWhatIsOpen(t *testing.T) {
 		}))
 		away := d.As("publisher", t.TempDir())
 		away.Write("label.ts", `export const label = "not for the agent";`)
-		must(t, os.Link(filepath.Join(away.Work, "label.ts"), filepath.Join(d.Work, "src", "label.ts")))
+		assert.OK(t, os.Link(filepath.Join(away.Work, "label.ts"), filepath.Join(d.Work, "src", "label.ts")))
 
 		a, mute := d.connect(client{}), d.connect(client{mute: true})
 		for _, tool := range []string{"design_check", "design_sync"} {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func script(name, body string) string {
@@ -81,7 +83,7 @@ func TestFollowingAWorkflow(t *testing.T) {
 			r = a.call("workflow_status", object{"run_id": r.fields["run_id"], "cursor": r.fields["next_cursor"]}).gives("Untrusted")
 		}
 		var joined struct{ Result string }
-		must(t, json.Unmarshal([]byte(whole), &joined))
+		assert.OK(t, json.Unmarshal([]byte(whole), &joined))
 		if joined.Result != strings.Repeat("é", 30000) {
 			t.Errorf("the parts join to %d bytes", len(joined.Result))
 		}

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -43,7 +44,7 @@ func TestAnEndpointIsAskedAgainAfterARateLimit(t *testing.T) {
 		t.Errorf("the endpoint had %d requests", n)
 	}
 	home := os.DirFS(d.Dir)
-	must(t, fs.WalkDir(home, ".", func(path string, _ fs.DirEntry, err error) error {
+	assert.OK(t, fs.WalkDir(home, ".", func(path string, _ fs.DirEntry, err error) error {
 		if text, _ := fs.ReadFile(home, path); strings.Contains(string(text), key) {
 			t.Errorf("the key is in %s", path)
 		}

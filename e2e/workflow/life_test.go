@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -18,9 +19,9 @@ func TestARunOutlivesItsTerminalAndItsFile(t *testing.T) {
 	cmd := d.Command("publisher", d.arguments(body, "--args", `{"next": "last"}`, "--json")...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	out, err := cmd.Output()
-	must(t, err)
+	assert.OK(t, err)
 	var r run
-	must(t, json.Unmarshal(out, &r))
+	assert.OK(t, json.Unmarshal(out, &r))
 	t.Cleanup(func() { d.Run("workflow", "stop", r.ID) })
 	if r.Status != "async_launched" || !strings.HasPrefix(r.ID, "wf_") {
 		t.Fatalf("got %s", out)

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/plugintesting"
 	"github.com/offprint-dev/offprint/internal/testbin"
 	"github.com/offprint-dev/offprint/plugin"
@@ -41,10 +42,10 @@ type desk struct {
 
 func newDesk(t *testing.T) desk {
 	t.Helper()
-	must(t, dependOnSources())
+	assert.OK(t, dependOnSources())
 	t.Parallel()
 	source, err := os.ReadFile("testdata/agent.sh")
-	must(t, err)
+	assert.OK(t, err)
 	// The developer's own workflows have names too.
 	d := desk{testbin.NewHome(t, bins).With("HOME=" + t.TempDir()), t}
 	d.Write("agent.sh", string(source))
@@ -124,7 +125,7 @@ func (d desk) asked(want ...string) {
 	d.t.Helper()
 	text, err := os.ReadFile(filepath.Join(d.Work, "calls"))
 	if !errors.Is(err, fs.ErrNotExist) {
-		must(d.t, err)
+		assert.OK(d.t, err)
 	}
 	got := slices.Sorted(strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' }))
 	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
@@ -153,11 +154,4 @@ func alive(pid int) bool {
 func (d desk) gone(pids [3]int) {
 	d.t.Helper()
 	testbin.Eventually(d.t, "the run's processes are gone", func() bool { return !slices.ContainsFunc(pids[:], alive) })
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

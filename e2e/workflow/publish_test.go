@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -24,7 +25,7 @@ return {report: report.url, notes: notes.title, refused}`, filepath.Join(elsewhe
 	var r run
 	var got struct{ Report, Notes, Refused string }
 	d.JSON(&r, d.arguments(body, "--wait")...)
-	must(t, json.Unmarshal(r.Result, &got))
+	assert.OK(t, json.Unmarshal(r.Result, &got))
 	if got.Notes != "Notes" {
 		t.Errorf("got %s", r.Result)
 	}
@@ -35,7 +36,7 @@ return {report: report.url, notes: notes.title, refused}`, filepath.Join(elsewhe
 	// The file has changed, but its call has not.
 	d.Write("notes.md", "# Other notes\n")
 	want, err := json.Marshal(r.Result)
-	must(t, err)
+	assert.OK(t, err)
 	d.complete(body, string(want), "--resume", r.ID)
 	d.asked("findings")
 	var list struct {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
 
@@ -47,7 +48,7 @@ type remoteRun struct {
 }
 
 func newFarm(t *testing.T) *farm {
-	must(t, dependOnSources())
+	assert.OK(t, dependOnSources())
 	t.Parallel()
 	f := &farm{Home: testbin.NewHome(t, bins), t: t, notes: t.TempDir()}
 	f.Env = append(f.Env, "GIT_CONFIG_GLOBAL="+os.DevNull, "XDG_CACHE_HOME="+t.TempDir(), "NOTES="+f.notes)
@@ -119,7 +120,7 @@ func (f *farm) awaitSlowGone() {
 }
 
 func (f *farm) letGo() {
-	must(f.t, os.Remove(filepath.Join(f.notes, "hold")))
+	assert.OK(f.t, os.Remove(filepath.Join(f.notes, "hold")))
 }
 
 func (f *farm) expect(id, result, calls string) remoteRun {
@@ -196,13 +197,13 @@ func TestFrozenWorkersLateWritesAreRefused(t *testing.T) {
 	r := f.launch(`["a", "slow", "c"]`)
 	frozen := f.work(f.machine("A", f.token), "--lease", "3s")
 	f.awaitSlow()
-	must(t, syscall.Kill(frozen.PID(), syscall.SIGSTOP))
+	assert.OK(t, syscall.Kill(frozen.PID(), syscall.SIGSTOP))
 	testbin.Eventually(t, "the lease has ended", func() bool { return f.run("status", r.ID).Status == "waiting" })
 	f.letGo()
 	f.awaitSlowGone()
 	f.work(f.machine("B", f.token))
 	f.expect(r.ID, "a:A:v1 slow:B:v1 c:B:v1", "a slow slow c")
-	must(t, syscall.Kill(frozen.PID(), syscall.SIGCONT))
+	assert.OK(t, syscall.Kill(frozen.PID(), syscall.SIGCONT))
 	f.hear(frozen, "lost")
 	frozen.End(os.Interrupt)
 	// Resuming replays the server's journal, in which a late line would show.
@@ -217,7 +218,7 @@ func TestNextWorkerInAHomeTakesUpWhatWasLeft(t *testing.T) {
 	first := f.work(machine, "--lease", "3s")
 	f.awaitSlow()
 	clone := f.note("dir")
-	must(t, syscall.Kill(first.PID(), syscall.SIGSTOP))
+	assert.OK(t, syscall.Kill(first.PID(), syscall.SIGSTOP))
 	f.letGo()
 	testbin.Eventually(t, "the call has finished, unsent", func() bool {
 		return strings.Contains(machine.OK("workflow", "logs", r.ID+"-1").Stdout, "finished")

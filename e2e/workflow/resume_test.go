@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func TestKillAndResumeRepeatsNoFinishedCall(t *testing.T) {
@@ -17,7 +19,7 @@ return [...found, await agent('hold on'), await agent('merge')]`
 	const want = `["re: check a","re: check b","re: check c","re: hold on","re: merge"]`
 	r := d.launch(body)
 	pids := d.held()
-	must(t, syscall.Kill(pids[0], syscall.SIGKILL))
+	assert.OK(t, syscall.Kill(pids[0], syscall.SIGKILL))
 	d.gone(pids)
 	if got := d.ended(r.ID); got.Status != "failed" {
 		t.Errorf("the killed run is %s", got.Status)
@@ -40,8 +42,8 @@ func TestATornJournalCostsOneCall(t *testing.T) {
 	d.asked("a", "b", "c")
 	journal := filepath.Join(filepath.Dir(r.ScriptPath), "journal.jsonl")
 	whole, err := os.ReadFile(journal)
-	must(t, err)
-	must(t, os.Truncate(journal, int64(bytes.LastIndex(whole, []byte("re: c")))))
+	assert.OK(t, err)
+	assert.OK(t, os.Truncate(journal, int64(bytes.LastIndex(whole, []byte("re: c")))))
 
 	r = d.complete(body, want, "--resume", r.ID)
 	d.asked("c")

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // Resuming with each spelling shows that its prompts, line breaks and all, are the same as the clean file's.
@@ -18,7 +20,7 @@ func TestAScriptMeansTheSameHoweverItIsSaved(t *testing.T) {
 	d.asked("café")
 	crlf := strings.ReplaceAll(script("flow", body), "\n", "\r\n")
 	wide, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+crlf)))
-	must(t, err)
+	assert.OK(t, err)
 	for name, text := range map[string]string{"crlf.js": crlf, "With a BOM.JS": "\ufeff" + crlf, "utf-16.js": string(wide)} {
 		d.Write(name, text)
 		var r run
@@ -30,9 +32,9 @@ func TestAScriptMeansTheSameHoweverItIsSaved(t *testing.T) {
 	cmd := d.Command("publisher", "workflow", "run", "-", "--yes", "--agent", agent, "--wait", "--json")
 	cmd.Stdin = strings.NewReader(crlf)
 	out, err := cmd.Output()
-	must(t, err)
+	assert.OK(t, err)
 	var r run
-	must(t, json.Unmarshal(out, &r))
+	assert.OK(t, json.Unmarshal(out, &r))
 	d.returned(r, want)
 }
 

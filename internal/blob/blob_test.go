@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/blob"
 )
 
@@ -101,7 +102,7 @@ func listsPastOnePage(t *testing.T, s blob.Store) {
 	for _, name := range want {
 		group.Go(func() error { return s.Put(t.Context(), name, strings.NewReader(""), 0) })
 	}
-	check(t, group.Wait())
+	assert.OK(t, group.Wait())
 	for object, err := range s.List(t.Context()) {
 		if err != nil {
 			t.Fatal(err)

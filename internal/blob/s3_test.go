@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/tests3"
 )
@@ -24,10 +25,10 @@ func TestS3(t *testing.T) {
 	t.Run("conforms", func(t *testing.T) {
 		address, spool := weed.Bucket(t)+"/café +1", t.TempDir()
 		for _, neighbour := range []string{"/below", "-beside"} {
-			check(t, openS3(t, address+neighbour).Put(t.Context(), "whole", strings.NewReader("x"), 1))
+			assert.OK(t, openS3(t, address+neighbour).Put(t.Context(), "whole", strings.NewReader("x"), 1))
 		}
 		s, err := blob.OpenS3(t.Context(), address, spool, artifact.StoragePatience)
-		check(t, err)
+		assert.OK(t, err)
 		conform(t, s)
 		if left, _ := os.ReadDir(spool); len(left) > 0 {
 			t.Errorf("left behind: %v", left)
@@ -39,7 +40,7 @@ func TestS3(t *testing.T) {
 		s := openS3(t, weed.Bucket(t))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		check(t, s.Put(t.Context(), "large", rand.NewChaCha8([32]byte{}), size))
+		assert.OK(t, s.Put(t.Context(), "large", rand.NewChaCha8([32]byte{}), size))
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > size/8 {
 			t.Errorf("allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
 		}
@@ -84,7 +85,7 @@ func survivesFaults(t *testing.T, weed *tests3.Server) {
 	spoil(1, http.StatusForbidden)
 	failed(t, put(), artifact.CodeFailed, "will not help")
 	spoil(1, http.StatusServiceUnavailable)
-	check(t, put())
+	assert.OK(t, put())
 
 	spoil(2, 0)
 	if got, err := read(t, s, "a", 10, 1<<20); err != nil || !bytes.Equal(got, data[10:10+1<<20]) {
@@ -152,7 +153,7 @@ func TestParseS3(t *testing.T) {
 func openS3(t *testing.T, address string) *blob.S3 {
 	t.Helper()
 	s, err := blob.OpenS3(t.Context(), address, t.TempDir(), artifact.StoragePatience)
-	check(t, err)
+	assert.OK(t, err)
 	return s
 }
 
@@ -163,12 +164,5 @@ func failed(t *testing.T, err error, code artifact.Code, hint string) {
 	}
 	if e := artifact.AsError(err); e.Code != code || !strings.Contains(e.Hint, hint) {
 		t.Errorf("got %s: %v (%s); want %s and %q", e.Code, err, e.Hint, code, hint)
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

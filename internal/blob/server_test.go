@@ -16,6 +16,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testpg"
 	"github.com/offprint-dev/offprint/internal/tests3"
@@ -63,7 +64,7 @@ func serves(t *testing.T, weed *tests3.Server) {
 	down.Store(false)
 	delete(files, "001.txt") // leaves a gap in the run
 	pulls(t, s, id, files)
-	check(t, publish(changed["index.html"]))
+	assert.OK(t, publish(changed["index.html"]))
 	pulls(t, s, id, changed)
 
 	refused(t, server.Config{DataDir: t.TempDir(), Database: database}, address)
@@ -81,14 +82,14 @@ func moves(t *testing.T, weed *tests3.Server) {
 		id = s.Publish(t, "", "index.html", files).Artifact.ID
 	})
 	packs, err := filepath.Glob(filepath.Join(dir, "packs", "*"))
-	check(t, err)
+	assert.OK(t, err)
 	bucket := openS3(t, address)
 	for _, pack := range packs {
 		refused(t, server.Config{DataDir: dir, Blobs: address}, "the home's data folder")
 		data, err := os.ReadFile(pack)
-		check(t, err)
-		check(t, bucket.Put(t.Context(), filepath.Base(pack), strings.NewReader(string(data)), int64(len(data))))
-		check(t, os.Remove(pack))
+		assert.OK(t, err)
+		assert.OK(t, bucket.Put(t.Context(), filepath.Base(pack), strings.NewReader(string(data)), int64(len(data))))
+		assert.OK(t, os.Remove(pack))
 	}
 	t.Run("on S3", func(t *testing.T) {
 		pulls(t, testserver.Start(t, func(c *server.Config) { c.DataDir, c.Blobs = dir, address }), id, files)
@@ -101,10 +102,10 @@ func pulls(t *testing.T, s *testserver.Server, id string, files map[string]strin
 	in := api.ReadFilesInput{Paths: slices.Sorted(maps.Keys(files))}
 	in.Artifact = id
 	out, err := client.Call(t.Context(), s.Client, api.ReadFiles, in)
-	check(t, err)
+	assert.OK(t, err)
 	defer out.Body.Close()
 	got, err := io.ReadAll(out.Body)
-	check(t, err)
+	assert.OK(t, err)
 	var want strings.Builder
 	for _, path := range in.Paths {
 		want.WriteString(files[path])
@@ -117,7 +118,7 @@ func pulls(t *testing.T, s *testserver.Server, id string, files map[string]strin
 func refused(t *testing.T, config server.Config, place string) {
 	t.Helper()
 	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	check(t, err)
+	assert.OK(t, err)
 	defer listener.Close()
 	config.Listener = listener
 	_, err = server.New(t.Context(), config)

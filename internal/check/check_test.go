@@ -15,32 +15,26 @@ import (
 	"time"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browser"
 	"github.com/offprint-dev/offprint/internal/check"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/publish"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // checkFolder also proves that the user's home stays empty.
 func checkFolder(t *testing.T, o check.Options, files map[string]string) *check.Report {
 	t.Helper()
 	dir, home := t.TempDir(), t.TempDir()
 	for name, text := range files {
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		assert.OK(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	app := &cli.App{Getenv: func(name string) string { return map[string]string{"OFFPRINT_HOME": home}[name] }}
 	checker, err := check.Start(t.Context(), o)
-	must(t, err)
+	assert.OK(t, err)
 	defer checker.Close()
 	r, err := checker.Files(t.Context(), app, publish.Options{Path: dir})
-	must(t, err)
+	assert.OK(t, err)
 	if left, _ := os.ReadDir(home); len(left) > 0 {
 		t.Errorf("the check left %v in the home", left)
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // Root is the folder of Offprint's own source.
@@ -20,7 +22,7 @@ func Root() string {
 func Repo(t testing.TB, files map[string]string) string {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	check(t, err)
+	assert.OK(t, err)
 	Write(t, dir, map[string]string{"package.json": `{"name": "fixture", "type": "module"}`, ".gitignore": "node_modules\n"})
 	Write(t, dir, files)
 
@@ -29,10 +31,10 @@ func Repo(t testing.TB, files map[string]string) string {
 	if err != nil {
 		t.Fatalf("run npm ci, or tools/test: %v", err)
 	}
-	check(t, os.MkdirAll(filepath.Join(dir, "node_modules"), 0o700))
+	assert.OK(t, os.MkdirAll(filepath.Join(dir, "node_modules"), 0o700))
 	for _, p := range packages {
 		if err := os.Symlink(filepath.Join(installed, p.Name()), filepath.Join(dir, "node_modules", p.Name())); !os.IsExist(err) {
-			check(t, err)
+			assert.OK(t, err)
 		}
 	}
 	return dir
@@ -43,14 +45,7 @@ func Write(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
 	for name, text := range files {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		check(t, os.WriteFile(path, []byte(text), 0o600))
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+		assert.OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		assert.OK(t, os.WriteFile(path, []byte(text), 0o600))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -20,9 +21,9 @@ import (
 func limitFiles(t *testing.T, size uint64) (lift func()) {
 	t.Helper()
 	var old syscall.Rlimit
-	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &old))
-	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: size, Max: old.Max}))
-	lift = func() { check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &old)) }
+	assert.OK(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &old))
+	assert.OK(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: size, Max: old.Max}))
+	lift = func() { assert.OK(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &old)) }
 	t.Cleanup(lift)
 	return lift
 }
@@ -35,14 +36,14 @@ func TestStartingNeedsNoRoomInTheDatabase(t *testing.T) {
 		w.target.Artifact = testserver.Start(t, config).Publish(t, "", "index.html", files(1)).ID
 	})
 	w.Server = testserver.Start(t, config)
-	check(t, w.read(t.Context(), 1))
+	assert.OK(t, w.read(t.Context(), 1))
 	// A limit low enough to fail a first write would fail SQLite's index of its log too.
 	log, err := filepath.Glob(filepath.Join(dir, "*-wal"))
-	if check(t, err); len(log) != 1 {
+	if assert.OK(t, err); len(log) != 1 {
 		t.Fatalf("the database's log is not one of %v", log)
 	}
 	info, err := os.Stat(log[0])
-	if check(t, err); info.Size() > 0 {
+	if assert.OK(t, err); info.Size() > 0 {
 		t.Errorf("starting and reading wrote %d bytes to the database", info.Size())
 	}
 }
@@ -81,11 +82,11 @@ func TestFullDisk(t *testing.T) {
 	full(err, "database")
 
 	id := w.target.Artifact
-	check(t, w.read(t.Context(), versions))
-	check(t, w.get(t.Context(), w.Core.Site.ArtifactURL(id)))
-	check(t, w.get(t.Context(), w.Core.Site.ContentURL(id, 0)))
+	assert.OK(t, w.read(t.Context(), versions))
+	assert.OK(t, w.get(t.Context(), w.Core.Site.ArtifactURL(id)))
+	assert.OK(t, w.get(t.Context(), w.Core.Site.ContentURL(id, 0)))
 
 	lift()
-	check(t, w.comment(t.Context(), comments+1))
+	assert.OK(t, w.comment(t.Context(), comments+1))
 	w.verify(t, versions, comments+1)
 }

@@ -8,6 +8,8 @@ import (
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
 	"github.com/rs/zerolog"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // link is the network between the server and one of its stores.
@@ -21,10 +23,10 @@ type link struct {
 func newLink(t *testing.T, part, address string) (*link, string) {
 	t.Helper()
 	u, err := url.Parse(address)
-	check(t, err)
+	assert.OK(t, err)
 	api := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
 	l := &link{part, toxiproxy.NewProxy(api, part, "127.0.0.1:0", u.Host)}
-	check(t, l.proxy.Start())
+	assert.OK(t, l.proxy.Start())
 	t.Cleanup(l.proxy.Stop)
 	u.Host = l.proxy.Listen
 	return l, u.String()
@@ -33,7 +35,7 @@ func newLink(t *testing.T, part, address string) (*link, string) {
 func (l *link) poison(t *testing.T, kind, stream, attributes string) {
 	t.Helper()
 	_, err := l.proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type": %q, "stream": %q, "attributes": {%s}}`, kind, stream, attributes)))
-	check(t, err)
+	assert.OK(t, err)
 }
 
 // cut drops every connection, and refuses new ones.
@@ -46,6 +48,6 @@ func (l *link) mend(t *testing.T) {
 	t.Helper()
 	l.proxy.Toxics.ResetToxics(t.Context())
 	if !l.proxy.Enabled {
-		check(t, l.proxy.Start())
+		assert.OK(t, l.proxy.Start())
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testpg"
 	"github.com/offprint-dev/offprint/internal/tests3"
@@ -157,15 +158,15 @@ func repliesOnce(t *testing.T, w *work) {
 // lostCommits cuts the link while Postgres is inside a COMMIT, which a trigger holds up and then lets succeed.
 func lostCommits(t *testing.T, w *work, database *link, direct string) {
 	conn, err := pgx.Connect(t.Context(), direct)
-	check(t, err)
+	assert.OK(t, err)
 	defer conn.Close(t.Context())
 	run := func(sql string) {
 		_, err := conn.Exec(t.Context(), sql)
-		check(t, err)
+		assert.OK(t, err)
 	}
 	until := func(sql string) {
 		for met, deadline := false, time.Now().Add(hung); !met; time.Sleep(5 * time.Millisecond) {
-			if check(t, conn.QueryRow(t.Context(), sql).Scan(&met)); time.Now().After(deadline) {
+			if assert.OK(t, conn.QueryRow(t.Context(), sql).Scan(&met)); time.Now().After(deadline) {
 				t.Fatalf("never true: %s", sql)
 			}
 		}

@@ -189,10 +189,3 @@ func eventually(t *testing.T, fn func() error) {
 		}
 	}
 }
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

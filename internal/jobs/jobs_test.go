@@ -10,16 +10,10 @@ import (
 	"time"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func receive[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
@@ -34,9 +28,9 @@ func receive[T any](t *testing.T, from <-chan T) (value T) {
 func count(t *testing.T, q *Queue, query string) (n int) {
 	t.Helper()
 	db, err := q.store.OpenForQueue()
-	check(t, err)
+	assert.OK(t, err)
 	defer db.Close()
-	check(t, db.QueryRowContext(t.Context(), query).Scan(&n))
+	assert.OK(t, db.QueryRowContext(t.Context(), query).Scan(&n))
 	return n
 }
 
@@ -66,7 +60,7 @@ func TestQueue(t *testing.T) {
 			t.Run(engine+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				s, err := open(t)
-				check(t, err)
+				assert.OK(t, err)
 				defer s.Close()
 				test(t, New(s, slog.New(slog.NewTextHandler(t.Output(), nil))))
 			})
@@ -80,7 +74,7 @@ func testBacklog(t *testing.T, q *Queue) {
 	ran := make(chan int, 2*n)
 	Handle(q, "note", Options{}, func(_ context.Context, i int) error { ran <- i; return nil })
 	for i := range n {
-		check(t, q.store.Enqueue(t.Context(), "note", i))
+		assert.OK(t, q.store.Enqueue(t.Context(), "note", i))
 	}
 	defer q.Start(t.Context())()
 	seen := map[int]bool{}
@@ -100,7 +94,7 @@ func testRetry(t *testing.T, q *Queue) {
 		return ctx.Err()
 	})
 	defer q.Start(t.Context())()
-	check(t, q.store.Enqueue(t.Context(), "slow", nil))
+	assert.OK(t, q.store.Enqueue(t.Context(), "slow", nil))
 	first := receive(t, ran)
 	awaitZero(t, q, `SELECT COUNT(*) FROM river_job WHERE state <> 'discarded'`)
 	if len(ran) != 1 || !errors.Is(first, context.DeadlineExceeded) {
@@ -121,12 +115,12 @@ func testRest(t *testing.T, q *Queue) {
 		return nil
 	})
 	defer q.Start(t.Context())()
-	check(t, q.store.Enqueue(t.Context(), "wait", nil))
+	assert.OK(t, q.store.Enqueue(t.Context(), "wait", nil))
 	receive(t, ran)
 	receive(t, ran)
 	awaitZero(t, q, `SELECT COUNT(*) FROM river_job WHERE state <> 'completed'`)
 	awaitZero(t, q, `SELECT COUNT(*) FROM river_leader`)
-	check(t, q.store.Enqueue(t.Context(), "wait", nil))
+	assert.OK(t, q.store.Enqueue(t.Context(), "wait", nil))
 	receive(t, ran)
 }
 
@@ -138,7 +132,7 @@ func testStop(t *testing.T, q *Queue) {
 		<-ctx.Done()
 		return ctx.Err()
 	})
-	check(t, q.store.Enqueue(t.Context(), "hang", nil))
+	assert.OK(t, q.store.Enqueue(t.Context(), "hang", nil))
 	for _, crashed := range []bool{false, false, true} {
 		if crashed {
 			count(t, q, `UPDATE river_job SET state = 'running' RETURNING attempt`)
@@ -151,7 +145,7 @@ func testStop(t *testing.T, q *Queue) {
 
 func TestAQueueWithNoJobsLeavesNoTables(t *testing.T) {
 	s, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "db"))
-	check(t, err)
+	assert.OK(t, err)
 	defer s.Close()
 	q := New(s, slog.New(slog.DiscardHandler))
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)

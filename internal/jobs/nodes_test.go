@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
@@ -16,8 +17,8 @@ func TestNodes(t *testing.T) {
 	started := make(chan string, 10)
 	node := func(name string) *Queue {
 		s, err := store.OpenPostgres(t.Context(), database, artifact.StoragePatience)
-		check(t, err)
-		t.Cleanup(func() { check(t, s.Close()) })
+		assert.OK(t, err)
+		t.Cleanup(func() { assert.OK(t, s.Close()) })
 		s.Listen(t.Context(), log)
 		q := New(s, log)
 		q.beatEvery = 20 * time.Millisecond
@@ -34,7 +35,7 @@ func TestNodes(t *testing.T) {
 	stops := map[string]func(){"a": a.Start(t.Context()), "b": b.Start(t.Context())}
 	defer stops["a"]()
 	defer stops["b"]()
-	check(t, idle.store.Enqueue(t.Context(), "hang", nil))
+	assert.OK(t, idle.store.Enqueue(t.Context(), "hang", nil))
 	first := receive(t, started)
 
 	// A node that starts, and frees a crashed node's job, leaves the live one's alone.

@@ -60,9 +60,7 @@ func newSite(t *testing.T, edit ...func(*server.Config)) site {
 
 func must[In, Out any](s site, op api.Op[In, Out], in In) Out {
 	s.Helper()
-	out, err := client.Call(s.Context(), s.Client, op, in)
-	s.check(err)
-	return out
+	return testserver.Call(s, s.Client, op, in)
 }
 
 func (s site) check(err error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/pluginhost"
 	"github.com/offprint-dev/offprint/internal/pluginhost/parcel"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -29,7 +30,7 @@ func complete(m plugin.Manifest) plugin.Manifest {
 // Add lists a plugin, disabled, that runs inside the test as a built-in one. files are its folder's, by path.
 func Add(t testing.TB, s *testserver.Server, m plugin.Manifest, p *plugin.Plugin, files ...map[string]string) {
 	t.Helper()
-	check(t, complete(m).Validate())
+	assert.OK(t, complete(m).Validate())
 	s.Plugins.AddBuiltIn(pluginhost.BuiltIn{Manifest: complete(m), Serve: p.Serve, Dir: Folder(t, m, files...)})
 }
 
@@ -44,7 +45,7 @@ func Enable(t testing.TB, s *testserver.Server, m plugin.Manifest, p *plugin.Plu
 func Start(t testing.TB, s *testserver.Server, id string) {
 	t.Helper()
 	info, err := client.Call(t.Context(), s.Client, api.EnablePlugin, api.EnablePluginInput{PluginName: api.PluginName{Name: id}})
-	if check(t, err); info.State != api.PluginHealthy {
+	if assert.OK(t, err); info.State != api.PluginHealthy {
 		t.Fatalf("the plugin %s is %s: %s", id, info.State, info.Reason)
 	}
 }
@@ -54,11 +55,11 @@ func Folder(t testing.TB, m plugin.Manifest, files ...map[string]string) string 
 	t.Helper()
 	dir := t.TempDir()
 	manifest, err := json.Marshal(complete(m))
-	check(t, err)
+	assert.OK(t, err)
 	for _, set := range append(files, map[string]string{plugin.ManifestFile: string(manifest)}) {
 		for path, text := range set {
-			check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, path)), 0o700))
-			check(t, os.WriteFile(filepath.Join(dir, path), []byte(text), 0o700))
+			assert.OK(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, path)), 0o700))
+			assert.OK(t, os.WriteFile(filepath.Join(dir, path), []byte(text), 0o700))
 		}
 	}
 	return dir
@@ -68,7 +69,7 @@ func Folder(t testing.TB, m plugin.Manifest, files ...map[string]string) string 
 func Archive(t testing.TB, dir string) api.InstallPluginInput {
 	t.Helper()
 	var archive bytes.Buffer
-	check(t, parcel.Pack(&archive, dir))
+	assert.OK(t, parcel.Pack(&archive, dir))
 	return api.InstallPluginInput{Upload: api.Upload{Body: &archive, Length: int64(archive.Len())}}
 }
 
@@ -76,7 +77,7 @@ func Archive(t testing.TB, dir string) api.InstallPluginInput {
 func Install(t testing.TB, s *testserver.Server, dir string) api.InstalledPlugin {
 	t.Helper()
 	done, err := client.Call(t.Context(), s.Client, api.InstallPlugin, Archive(t, dir))
-	check(t, err)
+	assert.OK(t, err)
 	return done
 }
 
@@ -84,7 +85,7 @@ func Install(t testing.TB, s *testserver.Server, dir string) api.InstalledPlugin
 func Self(t testing.TB, name string) []string {
 	t.Helper()
 	self, err := os.Executable()
-	check(t, err)
+	assert.OK(t, err)
 	return []string{self, pluginhost.BuiltInCommand, name}
 }
 
@@ -93,12 +94,5 @@ func Main(named func(name string) *plugin.Plugin) {
 	if len(os.Args) == 3 && os.Args[1] == pluginhost.BuiltInCommand {
 		named(os.Args[2]).Main()
 		os.Exit(0)
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

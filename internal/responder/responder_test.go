@@ -36,11 +36,7 @@ func newReview(t *testing.T) *review {
 
 func must[In, Out any](v *review, c *client.Client, op api.Op[In, Out], in In) Out {
 	v.t.Helper()
-	out, err := client.Call(v.t.Context(), c, op, in)
-	if err != nil {
-		v.t.Fatal(err)
-	}
-	return out
+	return testserver.Call(v.t, c, op, in)
 }
 
 func (v *review) user(name string, role artifact.Role) *client.Client {

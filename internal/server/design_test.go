@@ -17,15 +17,6 @@ import (
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
 
-func call[In, Out any](t *testing.T, c *client.Client, op api.Op[In, Out], in In) Out {
-	t.Helper()
-	out, err := client.Call(t.Context(), c, op, in)
-	if err != nil {
-		t.Fatalf("%s: %v", op.Name, err)
-	}
-	return out
-}
-
 func get(t *testing.T, url, token string) (int, string) {
 	t.Helper()
 	req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
@@ -53,10 +44,10 @@ func TestSyncsProposalsAndGrades(t *testing.T) {
 		t.Run(engine, func(t *testing.T) {
 			s := testserver.Start(t, func(c *server.Config) { c.Database = database })
 			head := map[string]string{"static/logo.txt": "old"}
-			target := api.Target{Artifact: call(t, s.Client, api.Publish, project("", "a1", head)).ID}
-			call(t, s.Client, api.Publish, project(target.Artifact, "b2", head))
-			call(t, s.Client, api.Publish, project(target.Artifact, "b2", head))
-			syncs := call(t, s.Client, api.ListSyncs, api.ListVersionsInput{Target: target}).Items
+			target := api.Target{Artifact: testserver.Call(t, s.Client, api.Publish, project("", "a1", head)).ID}
+			testserver.Call(t, s.Client, api.Publish, project(target.Artifact, "b2", head))
+			testserver.Call(t, s.Client, api.Publish, project(target.Artifact, "b2", head))
+			syncs := testserver.Call(t, s.Client, api.ListSyncs, api.ListVersionsInput{Target: target}).Items
 			if len(syncs) != 2 || syncs[0].Commit != "b2" || syncs[0].Version != 1 || !syncs[1].Default {
 				t.Errorf("syncs: %+v", syncs)
 			}
@@ -68,26 +59,26 @@ func TestSyncsProposalsAndGrades(t *testing.T) {
 			for range 2 {
 				in := project(target.Artifact, "c3", map[string]string{"static/logo.txt": "new", design.ReviewPath: review})
 				in.Propose = true
-				if proposed = call(t, s.Client, api.Publish, in); proposed.Proposal != 1 || proposed.Head != 1 {
+				if proposed = testserver.Call(t, s.Client, api.Publish, in); proposed.Proposal != 1 || proposed.Head != 1 {
 					t.Fatalf("proposed: %+v", proposed)
 				}
 			}
 			if _, body := get(t, proposed.ContentURL+"logo.txt", s.Token); body != "new" {
 				t.Errorf("the proposal serves %q", body)
 			}
-			if versions := call(t, s.Client, api.ListVersions, api.ListVersionsInput{Target: target}).Items; len(versions) != 1 {
+			if versions := testserver.Call(t, s.Client, api.ListVersions, api.ListVersionsInput{Target: target}).Items; len(versions) != 1 {
 				t.Errorf("versions: %+v", versions)
 			}
 
 			elsewhere := design.Subject{ID: "a--b", Before: design.Look{Pixels: before}, After: design.Look{Pixels: before, Key: after}}
 			another := design.Subject{ID: "a--b", Before: design.Look{Pixels: after}, After: elsewhere.After}
 			for _, accept := range []bool{false, true} {
-				call(t, s.Client, api.SetGrades, api.SetGradesInput{FindGradesInput: api.FindGradesInput{Target: target, Subjects: []design.Subject{elsewhere}}, Accept: accept})
+				testserver.Call(t, s.Client, api.SetGrades, api.SetGradesInput{FindGradesInput: api.FindGradesInput{Target: target, Subjects: []design.Subject{elsewhere}}, Accept: accept})
 			}
-			if got := call(t, s.Client, api.GetReview, api.ProposalInput{Target: target, Proposal: 1}); !strings.Contains(got.Summary, "| ` A¦' ` | `  ` | changed | accepted by") {
+			if got := testserver.Call(t, s.Client, api.GetReview, api.ProposalInput{Target: target, Proposal: 1}); !strings.Contains(got.Summary, "| ` A¦' ` | `  ` | changed | accepted by") {
 				t.Errorf("summary: %s", got.Summary)
 			}
-			if got := call(t, s.Client, api.FindGrades, api.FindGradesInput{Target: target, Subjects: []design.Subject{another}}); got.Grades[0] != nil {
+			if got := testserver.Call(t, s.Client, api.FindGrades, api.FindGradesInput{Target: target, Subjects: []design.Subject{another}}); got.Grades[0] != nil {
 				t.Errorf("a grade held for a change from another baseline: %+v", got.Grades[0])
 			}
 		})
@@ -97,7 +88,7 @@ func TestSyncsProposalsAndGrades(t *testing.T) {
 func TestAPinOpensTheBundleAndNothingElse(t *testing.T) {
 	s := testserver.Start(t)
 	files := map[string]string{design.BundleJS: "export {}", design.BundleImports: `{"</script>":"index.js"}`, design.CatalogPath: "{}"}
-	pin := artifact.Pin{Artifact: call(t, s.Client, api.Publish, project("", "", files)).ID, Version: 1}
+	pin := artifact.Pin{Artifact: testserver.Call(t, s.Client, api.Publish, project("", "", files)).ID, Version: 1}
 	p := s.Publish(t, "", "a.md", page("# A"), func(m *artifact.Manifest) { m.Design = pin })
 	if _, body := get(t, p.ContentURL, s.Token); !strings.Contains(body, `{"\u003c/script\u003e":"/_offprint/design/index.js"}`) {
 		t.Errorf("the page is %s", body)

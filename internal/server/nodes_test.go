@@ -73,9 +73,7 @@ func (n nodes) check(err error) {
 
 func callNode[In, Out any](n nodes, c *client.Client, op api.Op[In, Out], in In) Out {
 	n.Helper()
-	out, err := client.Call(n.Context(), c, op, in)
-	n.check(err)
-	return out
+	return testserver.Call(n, c, op, in)
 }
 
 // silently changes the database, with no word to either node.

@@ -86,9 +86,7 @@ type world struct {
 // must calls an operation to prepare another's input.
 func must[In, Out any](w *world, c *client.Client, op api.Op[In, Out], in In) Out {
 	w.t.Helper()
-	out, err := client.Call(w.t.Context(), c, op, in)
-	w.check(err)
-	return out
+	return testserver.Call(w.t, c, op, in)
 }
 
 func (w *world) check(err error) {

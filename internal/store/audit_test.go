@@ -7,27 +7,30 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func TestAChangeAndItsAuditEntryCommitTogether(t *testing.T) {
 	t.Parallel()
-	s := must(OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "db")))
+	s := assert.Must(OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "db")))
 	defer s.Close()
-	entries := func() []api.AuditEntry { return must(s.Audit(t.Context(), api.ListAuditInput{}, Position{}, 10)) }
+	entries := func() []api.AuditEntry {
+		return assert.Must(s.Audit(t.Context(), api.ListAuditInput{}, Position{}, 10))
+	}
 	ctx, trail := WithTrail(t.Context(), api.AuditEntry{ID: "one", Outcome: api.OutcomeUnfinished})
 
 	if s.write(ctx, func(context.Context, *tx) error { return errors.New("refused") }) == nil || trail.Written() || len(entries()) != 0 {
 		t.Fatal("a write that failed left an entry")
 	}
-	must(exec(ctx, s.db, `CREATE TRIGGER refuse BEFORE INSERT ON audit BEGIN SELECT RAISE(ABORT, 'refused'); END`))
+	assert.Must(exec(ctx, s.db, `CREATE TRIGGER refuse BEFORE INSERT ON audit BEGIN SELECT RAISE(ABORT, 'refused'); END`))
 	if _, err := s.Setting(ctx, "colour", "red"); err == nil {
 		t.Fatal("a change was made without its entry")
 	}
-	must(exec(ctx, s.db, `DROP TRIGGER refuse`))
-	if got := must(s.Setting(ctx, "colour", "blue")); got != "blue" {
+	assert.Must(exec(ctx, s.db, `DROP TRIGGER refuse`))
+	if got := assert.Must(s.Setting(ctx, "colour", "blue")); got != "blue" {
 		t.Fatalf("the change without an entry left %q", got)
 	}
-	must(s.Setting(ctx, "size", "large"))
+	assert.Must(s.Setting(ctx, "size", "large"))
 	if got := entries(); len(got) != 1 || got[0].Outcome != api.OutcomeUnfinished {
 		t.Fatalf("before the action ended: %+v", got)
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"errors"
 	"testing"
+
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func testCertificates(t *testing.T, f *fixture) {
@@ -12,9 +14,9 @@ func testCertificates(t *testing.T, f *fixture) {
 			t.Fatal(err)
 		}
 	}
-	other := must(f.open())
+	other := assert.Must(f.open())
 	defer other.Close()
-	if got := must(other.Certificate(ctx, "owner")); got != "renewed" || must(f.Setting(ctx, "owner", "x")) == got {
+	if got := assert.Must(other.Certificate(ctx, "owner")); got != "renewed" || assert.Must(f.Setting(ctx, "owner", "x")) == got {
 		t.Errorf("another node reads %q, or a setting of that name does", got)
 	}
 	if err := other.DeleteCertificate(ctx, "owner"); err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func TestCommitCachesNoVersionThatChangedMeanwhile(t *testing.T) {
@@ -18,9 +19,9 @@ func TestCommitCachesNoVersionThatChangedMeanwhile(t *testing.T) {
 	defer s.Close()
 	run := func(statement string) {
 		t.Helper()
-		db := must(s.OpenForQueue())
+		db := assert.Must(s.OpenForQueue())
 		defer db.Close()
-		must(exec(ctx, db, statement))
+		assert.Must(exec(ctx, db, statement))
 	}
 	run(`INSERT INTO users (id, name, name_key, admin, created_at) VALUES ('u', 'u', 'u', FALSE, 0)`)
 	// This hook runs after the write, and before Commit returns.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
 
@@ -24,7 +25,7 @@ func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 			// No node comes up before the last migration is in, and none is in twice.
 			var runs, distinct int
 			err = s.db.QueryRowContext(t.Context(), `SELECT COUNT(*), COUNT(DISTINCT version_id) FROM goose_db_version WHERE version_id > 0`).Scan(&runs, &distinct)
-			if want := len(must(loadMigrations(false))); err != nil || runs != want || distinct != want {
+			if want := len(assert.Must(loadMigrations(false))); err != nil || runs != want || distinct != want {
 				t.Errorf("%d runs of %d migrations, of %d: %v", runs, distinct, want, err)
 			}
 		})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // storageStep is one call on a key, between two ticks of a shared clock.
@@ -122,20 +123,20 @@ func testStorageIsLinearizable(t *testing.T, f *fixture) {
 func testStoragePages(t *testing.T, f *fixture) {
 	ctx := t.Context()
 	set := func(plugin, key string, size int) (api.Stored, error) {
-		return f.SetStored(ctx, plugin, api.SetStoredInput{Key: key, Value: must(json.Marshal(strings.Repeat("x", size)))})
+		return f.SetStored(ctx, plugin, api.SetStoredInput{Key: key, Value: assert.Must(json.Marshal(strings.Repeat("x", size)))})
 	}
 	keys := []string{"A", "a", "a%", "a/1", "a/2", "a/3", "a/4", "a/5", "a_", "aé", "b"}
 	for _, key := range keys {
-		must(set("p", key, strings.Count(key, "/")*250_000))
+		assert.Must(set("p", key, strings.Count(key, "/")*250_000))
 	}
-	must(set("other", "a/0", 0))
+	assert.Must(set("other", "a/0", 0))
 	for _, prefix := range []string{"", "a", "a%", "a/", "aé", "c"} {
 		for _, limit := range []int{2, 100} {
 			var got []string
 			for after, more := "", true; more; {
 				var page []api.Stored
 				var err error
-				if page, more, err = f.ListStored(ctx, "p", prefix, after, limit); err != nil || len(page) > limit || len(must(json.Marshal(page))) > storedPage {
+				if page, more, err = f.ListStored(ctx, "p", prefix, after, limit); err != nil || len(page) > limit || len(assert.Must(json.Marshal(page))) > storedPage {
 					t.Fatalf("a page of %d under %q: %v", len(page), prefix, err)
 				}
 				for _, e := range page {
@@ -148,15 +149,15 @@ func testStoragePages(t *testing.T, f *fixture) {
 		}
 	}
 
-	must(exec(ctx, f.db, `UPDATE plugin_storage_totals SET size = $1 WHERE plugin = 'p'`, api.MaxStorageBytes))
+	assert.Must(exec(ctx, f.db, `UPDATE plugin_storage_totals SET size = $1 WHERE plugin = 'p'`, api.MaxStorageBytes))
 	if _, err := set("p", "c", 0); !artifact.Is(err, artifact.CodeLimit) {
 		t.Errorf("a write to full storage: %v", err)
 	}
-	must(set("p", "a/1", 0))
-	last := must(set("p", "c", 0))
-	must(0, f.EraseStored(ctx, "p"))
-	if _, err := f.Stored(ctx, "p", "c"); !errors.Is(err, ErrNotFound) || must(set("p", "c", 0)).Revision <= last.Revision {
+	assert.Must(set("p", "a/1", 0))
+	last := assert.Must(set("p", "c", 0))
+	assert.Must(0, f.EraseStored(ctx, "p"))
+	if _, err := f.Stored(ctx, "p", "c"); !errors.Is(err, ErrNotFound) || assert.Must(set("p", "c", 0)).Revision <= last.Revision {
 		t.Errorf("erasing left the key, or let a revision come again: %v", err)
 	}
-	must(f.Stored(ctx, "other", "a/0"))
+	assert.Must(f.Stored(ctx, "other", "a/0"))
 }

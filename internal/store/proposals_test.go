@@ -7,23 +7,24 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 func testProposals(t *testing.T, f *fixture) {
-	ctx, a := t.Context(), must(f.commit(f.fresh(""), "one", nil))
+	ctx, a := t.Context(), assert.Must(f.commit(f.fresh(""), "one", nil))
 	c := Commit{Artifact: a, Content: Encode(&artifact.Manifest{Title: "two"}), Actor: f.actor, Source: &api.Source{Branch: "private", Commit: "abc"}}
 	for _, name := range []string{"first", "again"} {
 		c.Pack = &Pack{Name: name, Size: 100}
-		must(f.Propose(ctx, c))
+		assert.Must(f.Propose(ctx, c))
 	}
-	if used := must(f.Usage(ctx, a.Owner.ID)).Bytes; used != 200 {
+	if used := assert.Must(f.Usage(ctx, a.Owner.ID)).Bytes; used != 200 {
 		t.Errorf("two packs of 100 bytes count as %d", used)
 	}
-	must(f.PurgeVersion(ctx, a.ID, -1, nil))
-	if left := must(one(ctx, f.reader, scanValue[string], `SELECT branch || git_commit FROM proposals`)); left != "" {
+	assert.Must(f.PurgeVersion(ctx, a.ID, -1, nil))
+	if left := assert.Must(one(ctx, f.reader, scanValue[string], `SELECT branch || git_commit FROM proposals`)); left != "" {
 		t.Errorf("the purge left %q", left)
 	}
-	if c.Pack = nil; must(f.Propose(ctx, c)).Number != -2 {
+	if c.Pack = nil; assert.Must(f.Propose(ctx, c)).Number != -2 {
 		t.Error("a purged proposal's number was used again")
 	}
 
@@ -32,7 +33,7 @@ func testProposals(t *testing.T, f *fixture) {
 	}
 	for _, branch := range []string{"main", "topic"} {
 		c.Source = &api.Source{Branch: branch}
-		if p := must(f.Proposal(ctx, a.ID, -must(f.Propose(ctx, c)).Number)); p.Default != (branch == "main") {
+		if p := assert.Must(f.Proposal(ctx, a.ID, -assert.Must(f.Propose(ctx, c)).Number)); p.Default != (branch == "main") {
 			t.Errorf("a proposal from %s has default %t", branch, p.Default)
 		}
 	}

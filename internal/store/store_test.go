@@ -17,6 +17,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
 
@@ -61,9 +62,9 @@ func TestConformance(t *testing.T) {
 			for name, run := range cases {
 				t.Run(name, func(t *testing.T) {
 					f := &fixture{t: t, open: database(t)}
-					f.Store = must(f.open())
+					f.Store = assert.Must(f.open())
 					t.Cleanup(func() { f.Close() })
-					user := must(f.EnsureUser(t.Context(), artifact.User{ID: artifact.NewID(), Name: "Owner"}, true))
+					user := assert.Must(f.EnsureUser(t.Context(), artifact.User{ID: artifact.NewID(), Name: "Owner"}, true))
 					f.actor = artifact.Actor{User: user, Credential: "c", Agent: true}
 					run(t, f)
 				})
@@ -79,13 +80,6 @@ type fixture struct {
 	actor artifact.Actor
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func (f *fixture) fresh(name string) artifact.Artifact {
 	return artifact.Artifact{ID: artifact.NewID(), Kind: artifact.KindPage, Name: name, Owner: f.actor.User}
 }
@@ -99,17 +93,17 @@ func (f *fixture) commit(a artifact.Artifact, title string, pack *Pack) (artifac
 
 func testReopen(t *testing.T, f *fixture) {
 	ctx := t.Context()
-	a := must(f.commit(must(f.commit(f.fresh(""), "one", nil)), "two", nil))
-	before := must(f.Version(ctx, a.ID, 2))
+	a := assert.Must(f.commit(assert.Must(f.commit(f.fresh(""), "one", nil)), "two", nil))
+	before := assert.Must(f.Version(ctx, a.ID, 2))
 	f.Close()
-	f.Store = must(f.open())
-	if got := must(f.Artifact(ctx, a.ID)); got != a || got.Head != 2 || got.Title != "two" {
+	f.Store = assert.Must(f.open())
+	if got := assert.Must(f.Artifact(ctx, a.ID)); got != a || got.Head != 2 || got.Title != "two" {
 		t.Errorf("artifact is %+v, want %+v", got, a)
 	}
-	if got := must(f.Version(ctx, a.ID, 2)); !reflect.DeepEqual(got, before) || got.Actor != f.actor {
+	if got := assert.Must(f.Version(ctx, a.ID, 2)); !reflect.DeepEqual(got, before) || got.Actor != f.actor {
 		t.Errorf("version is %+v, want %+v", got, before)
 	}
-	if got := must(f.Versions(ctx, a.ID, 2, 10)); len(got) != 1 || got[0].Title != "one" {
+	if got := assert.Must(f.Versions(ctx, a.ID, 2, 10)); len(got) != 1 || got[0].Title != "one" {
 		t.Errorf("versions before 2 are %+v", got)
 	}
 	if _, err := f.Version(ctx, a.ID, 1<<40); !errors.Is(err, ErrNotFound) || !artifact.Is(err, artifact.CodeNotFound) {
@@ -134,11 +128,11 @@ func testRace(t *testing.T, f *fixture) {
 			})
 		}
 		racers.Wait()
-		if a = must(f.Artifact(t.Context(), a.ID)); wins.Load() != 1 || a.Head != round {
+		if a = assert.Must(f.Artifact(t.Context(), a.ID)); wins.Load() != 1 || a.Head != round {
 			t.Fatalf("round %d: %d winners, head %d", round, wins.Load(), a.Head)
 		}
 	}
-	events := must(f.Events(t.Context(), a.ID, 1, 10))
+	events := assert.Must(f.Events(t.Context(), a.ID, 1, 10))
 	if len(events) != 2 || events[0].Seq != 2 || events[1].Version != 3 || woken.Load() != 3 {
 		t.Errorf("%d wake-ups, and after 1 the log has %+v", woken.Load(), events)
 	}
@@ -146,11 +140,11 @@ func testRace(t *testing.T, f *fixture) {
 
 func testNames(t *testing.T, f *fixture) {
 	ctx := t.Context()
-	a := must(f.commit(f.fresh("docs"), "one", nil))
+	a := assert.Must(f.commit(f.fresh("docs"), "one", nil))
 	if _, err := f.commit(f.fresh("docs"), "twin", nil); !errors.Is(err, ErrMoved) {
 		t.Errorf("a second artifact of one name gave %v", err)
 	}
-	if got := must(f.ArtifactByName(ctx, a.Owner.ID, "docs")); got != must(f.Artifact(ctx, a.ID)) {
+	if got := assert.Must(f.ArtifactByName(ctx, a.Owner.ID, "docs")); got != assert.Must(f.Artifact(ctx, a.ID)) {
 		t.Errorf("by name: %+v", got)
 	}
 	if err := f.DeleteArtifact(ctx, a.ID); err != nil {
@@ -162,10 +156,10 @@ func testNames(t *testing.T, f *fixture) {
 	if _, err := f.commit(a, "late", nil); !errors.Is(err, ErrMoved) {
 		t.Errorf("a commit after deletion gave %v", err)
 	}
-	if events := must(f.Events(ctx, a.ID, 1, 10)); len(events) != 1 || events[0].Type != api.EventDeleted {
+	if events := assert.Must(f.Events(ctx, a.ID, 1, 10)); len(events) != 1 || events[0].Type != api.EventDeleted {
 		t.Errorf("the log ends with %+v", events)
 	}
-	must(f.commit(f.fresh("docs"), "again", nil))
+	assert.Must(f.commit(f.fresh("docs"), "again", nil))
 }
 
 func testBlobs(t *testing.T, f *fixture) {
@@ -175,12 +169,12 @@ func testBlobs(t *testing.T, f *fixture) {
 		files = append(files, artifact.File{Digest: artifact.Sum([]byte{byte(i)})})
 		pack.Blobs = append(pack.Blobs, Location{files[i].Digest, "p", int64(i) << 31, 7})
 	}
-	a, other := must(f.commit(f.fresh(""), "a", pack)), must(f.commit(f.fresh(""), "b", nil))
-	found := must(f.Locate(t.Context(), a.ID, append(files, artifact.File{})))
+	a, other := assert.Must(f.commit(f.fresh(""), "a", pack)), assert.Must(f.commit(f.fresh(""), "b", nil))
+	found := assert.Must(f.Locate(t.Context(), a.ID, append(files, artifact.File{})))
 	if len(found) != len(files) || slices.ContainsFunc(pack.Blobs, func(l Location) bool { return found[l.Digest] != l }) {
 		t.Errorf("found %v", found)
 	}
-	if found := must(f.Locate(t.Context(), other.ID, files)); len(found) != 0 {
+	if found := assert.Must(f.Locate(t.Context(), other.ID, files)); len(found) != 0 {
 		t.Errorf("another artifact holds %d of them", len(found))
 	}
 }
@@ -188,7 +182,7 @@ func testBlobs(t *testing.T, f *fixture) {
 func testList(t *testing.T, f *fixture) {
 	titles := []string{"Café plan", "100% sure", "100 sure", "snake_case", "ÉTÉ Report"}
 	for _, title := range titles {
-		must(f.commit(f.fresh(""), title, nil))
+		assert.Must(f.commit(f.fresh(""), title, nil))
 	}
 	for query, want := range map[string]string{
 		"": "ÉTÉ Report|snake_case|100 sure|100% sure|Café plan", "CAFE\u0301": "Café plan", "0%": "100% sure",
@@ -196,7 +190,7 @@ func testList(t *testing.T, f *fixture) {
 	} {
 		var got []string
 		filter := ArtifactFilter{User: f.actor.User.ID, Owned: true, Query: query, Limit: 2}
-		for page := must(f.Artifacts(t.Context(), filter)); len(page) > 0; page = must(f.Artifacts(t.Context(), filter)) {
+		for page := assert.Must(f.Artifacts(t.Context(), filter)); len(page) > 0; page = assert.Must(f.Artifacts(t.Context(), filter)) {
 			for _, a := range page {
 				got, filter.After = append(got, a.Title), Position{a.Updated, a.ID}
 			}
@@ -214,7 +208,7 @@ func testFailedWrite(t *testing.T, f *fixture) {
 		writers.Go(func() {
 			want := []error{nil, refused}[i%2]
 			err := f.write(t.Context(), func(ctx context.Context, tx *tx) error {
-				must(exec(ctx, tx, `INSERT INTO settings (name, value) VALUES ($1, $2)`, fmt.Sprint(i), fmt.Sprint(want)))
+				assert.Must(exec(ctx, tx, `INSERT INTO settings (name, value) VALUES ($1, $2)`, fmt.Sprint(i), fmt.Sprint(want)))
 				return want
 			})
 			if !errors.Is(err, want) {
@@ -223,7 +217,7 @@ func testFailedWrite(t *testing.T, f *fixture) {
 		})
 	}
 	writers.Wait()
-	if values := must(all(t.Context(), f.reader, scanValue[string], `SELECT value FROM settings`)); len(values) != 20 || slices.Contains(values, "refused") {
+	if values := assert.Must(all(t.Context(), f.reader, scanValue[string], `SELECT value FROM settings`)); len(values) != 20 || slices.Contains(values, "refused") {
 		t.Errorf("kept %q", values)
 	}
 }
@@ -235,10 +229,10 @@ func testCredentials(t *testing.T, f *fixture) {
 	if first, again := f.AddCredential(ctx, c, "secret"), f.AddCredential(ctx, c, "other"); first != nil || !errors.Is(again, ErrExists) {
 		t.Fatalf("adding gave %v, then %v", first, again)
 	}
-	if got := must(f.CredentialBySecret(ctx, "secret")); got != c || got != must(f.Credential(ctx, "c")) {
+	if got := assert.Must(f.CredentialBySecret(ctx, "secret")); got != c || got != assert.Must(f.Credential(ctx, "c")) {
 		t.Errorf("got %+v, want %+v", got, c)
 	}
-	if hash := must(one(ctx, f.reader, scanValue[[]byte], `SELECT hash FROM credentials`)); strings.Contains(string(hash), "secret") {
+	if hash := assert.Must(one(ctx, f.reader, scanValue[[]byte], `SELECT hash FROM credentials`)); strings.Contains(string(hash), "secret") {
 		t.Error("the secret is stored")
 	}
 	if err := f.RevokeCredential(ctx, "c"); err != nil {
@@ -247,13 +241,13 @@ func testCredentials(t *testing.T, f *fixture) {
 	if _, err := f.CredentialBySecret(ctx, "secret"); !errors.Is(err, ErrNotFound) {
 		t.Errorf("a revoked credential gave %v", err)
 	}
-	if got := must(f.UserByName(ctx, "OWNER")); got != f.actor.User {
+	if got := assert.Must(f.UserByName(ctx, "OWNER")); got != f.actor.User {
 		t.Errorf("by name: %+v", got)
 	}
 }
 
 func testNewerData(t *testing.T, f *fixture) {
-	must(f.db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))
+	assert.Must(f.db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))
 	if _, err := f.open(); err == nil || !strings.Contains(err.Error(), "format 9999") {
 		t.Errorf("opening gave %v", err)
 	}
@@ -261,10 +255,10 @@ func testNewerData(t *testing.T, f *fixture) {
 
 func testEraseAudit(t *testing.T, f *fixture) {
 	ctx, cutoff := t.Context(), now().Add(-time.Hour)
-	must(exec(ctx, f.db, `
+	assert.Must(exec(ctx, f.db, `
 		WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 2100)
 		INSERT INTO audit (id, at, action, actor_key, credential, artifact, body) SELECT 'e' || i, CAST($1 AS BIGINT) - i, '', '', '', '', '{}' FROM n`, micros(cutoff)))
-	erased, left := must(f.EraseAudit(ctx, cutoff)), must(f.Audit(ctx, api.ListAuditInput{}, Position{}, 10))
+	erased, left := assert.Must(f.EraseAudit(ctx, cutoff)), assert.Must(f.Audit(ctx, api.ListAuditInput{}, Position{}, 10))
 	if erased != 2100 || len(left) != 1 || !left[0].Time.Equal(cutoff) {
 		t.Errorf("erased %d, and left %+v", erased, left)
 	}

@@ -10,29 +10,30 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testpg"
 )
 
 func TestATransferOfAllAndAPublishLockInOneOrder(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	f := &fixture{t: t, Store: must(OpenPostgres(ctx, testpg.Start(t).Database(t), artifact.StoragePatience))}
+	f := &fixture{t: t, Store: assert.Must(OpenPostgres(ctx, testpg.Start(t).Database(t), artifact.StoragePatience))}
 	defer f.Close()
 	user := func(name string) artifact.User {
-		return must(f.EnsureUser(ctx, artifact.User{ID: artifact.NewID(), Name: name}, false))
+		return assert.Must(f.EnsureUser(ctx, artifact.User{ID: artifact.NewID(), Name: name}, false))
 	}
 	f.actor.User = user("leaver")
 	heir, project, page := user("heir"), f.fresh(""), f.fresh("")
 	project.ID, project.Kind, page.ID = strings.Repeat("a", len(page.ID)), artifact.KindDesign, strings.Repeat("b", len(page.ID))
-	project, page = must(f.commit(project, "project", nil)), must(f.commit(page, "page", nil))
+	project, page = assert.Must(f.commit(project, "project", nil)), assert.Must(f.commit(page, "page", nil))
 
 	// While the page is held, the publish and then the transfer queue up for it.
-	gate := must(f.db.BeginTx(ctx, nil))
+	gate := assert.Must(f.db.BeginTx(ctx, nil))
 	defer gate.Rollback()
-	must(gate.ExecContext(ctx, `SELECT 1 FROM artifacts WHERE id = $1 FOR UPDATE`, page.ID))
+	assert.Must(gate.ExecContext(ctx, `SELECT 1 FROM artifacts WHERE id = $1 FOR UPDATE`, page.ID))
 	queued := func(n int) {
 		const waiting = `SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`
-		for must(one(ctx, f.db, scanValue[int], waiting)) < n {
+		for assert.Must(one(ctx, f.db, scanValue[int], waiting)) < n {
 			time.Sleep(5 * time.Millisecond)
 		}
 	}
@@ -54,7 +55,7 @@ func TestATransferOfAllAndAPublishLockInOneOrder(t *testing.T) {
 	if err := writes.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	if got, held := must(f.Artifact(ctx, page.ID)), must(f.usage(ctx, f.db, heir.ID)); got.Head != 2 || got.Owner.ID != heir.ID || held.Artifacts != 2 {
+	if got, held := assert.Must(f.Artifact(ctx, page.ID)), assert.Must(f.usage(ctx, f.db, heir.ID)); got.Head != 2 || got.Owner.ID != heir.ID || held.Artifacts != 2 {
 		t.Errorf("the page is %+v, and its heir holds %+v", got, held)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 // Cluster is a running Postgres.
@@ -36,8 +37,8 @@ func Start(t testing.TB, options ...string) *Cluster {
 		t.Skip("Postgres is not installed")
 	}
 	dir, err := os.MkdirTemp("", "offprint-postgres") //nolint:usetesting // t.TempDir's parent is closed to other users
-	check(t, err)
-	t.Cleanup(func() { check(t, os.RemoveAll(dir)) })
+	assert.OK(t, err)
+	t.Cleanup(func() { assert.OK(t, os.RemoveAll(dir)) })
 	credential := unprivileged(t, dir)
 	command := func(name string, args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(context.Background(), filepath.Join(bin, name), append([]string{"-D", dir}, args...)...)
@@ -49,9 +50,9 @@ func Start(t testing.TB, options ...string) *Cluster {
 	}
 	c := &Cluster{freePort(t)}
 	postgres := command("postgres", append([]string{"-h", "127.0.0.1", "-p", strconv.Itoa(c.port), "-k", "", "-c", "fsync=off", "-c", "max_connections=300"}, options...)...)
-	check(t, postgres.Start())
+	assert.OK(t, postgres.Start())
 	t.Cleanup(func() {
-		check(t, postgres.Process.Signal(syscall.SIGQUIT))
+		assert.OK(t, postgres.Process.Signal(syscall.SIGQUIT))
 		_ = postgres.Wait() // it was told to quit
 	})
 	for deadline := time.Now().Add(time.Minute); c.exec(t.Context(), "SELECT 1") != nil; time.Sleep(20 * time.Millisecond) {
@@ -66,7 +67,7 @@ func Start(t testing.TB, options ...string) *Cluster {
 func (c *Cluster) Database(t testing.TB) string {
 	t.Helper()
 	name := "test_" + artifact.NewID()
-	check(t, c.exec(t.Context(), "CREATE DATABASE "+name))
+	assert.OK(t, c.exec(t.Context(), "CREATE DATABASE "+name))
 	return c.url(name)
 }
 
@@ -102,27 +103,20 @@ func unprivileged(t testing.TB, dir string) *syscall.Credential {
 		return nil
 	}
 	nobody, err := user.Lookup("nobody")
-	check(t, err)
+	assert.OK(t, err)
 	uid, err := strconv.ParseUint(nobody.Uid, 10, 32)
-	check(t, err)
+	assert.OK(t, err)
 	gid, err := strconv.ParseUint(nobody.Gid, 10, 32)
-	check(t, err)
-	check(t, os.Chown(dir, int(uid), int(gid)))
+	assert.OK(t, err)
+	assert.OK(t, os.Chown(dir, int(uid), int(gid)))
 	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 }
 
 func freePort(t testing.TB) int {
 	t.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	check(t, err)
+	assert.OK(t, err)
 	defer listener.Close()
 	addr, _ := listener.Addr().(*net.TCPAddr)
 	return addr.Port
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

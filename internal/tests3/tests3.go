@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 )
 
 const (
@@ -43,7 +44,7 @@ func Start(t testing.TB) *Server {
 	dir := t.TempDir()
 	identities := fmt.Sprintf(`{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
 		"credentials": [{"accessKey": %q, "secretKey": %q}]}]}`, key, secret)
-	check(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
+	assert.OK(t, os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identities), 0o600))
 	args := []string{
 		"server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
 		"-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.minFreeSpace=0", "-filer", "-filer.localSocket=filer.sock",
@@ -56,14 +57,14 @@ func Start(t testing.TB) *Server {
 		sockets = append(sockets, "/tmp/seaweedfs-"+part+"-grpc-"+ports[2*i+1]+".sock")
 	}
 	log, err := os.Create(filepath.Join(dir, "log"))
-	check(t, err)
+	assert.OK(t, err)
 	defer log.Close()
 	cmd := exec.CommandContext(context.Background(), weed, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
 	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}
-	check(t, cmd.Start())
+	assert.OK(t, cmd.Start())
 	t.Cleanup(func() {
-		check(t, cmd.Process.Kill())
+		assert.OK(t, cmd.Process.Kill())
 		_ = cmd.Wait() // it was killed
 		for _, socket := range sockets {
 			_ = os.Remove(socket) // not every version makes them
@@ -111,7 +112,7 @@ func Setenv(t testing.TB, endpoint string) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
 			t.Setenv(name, "") // so that it is put back
-			check(t, os.Unsetenv(name))
+			assert.OK(t, os.Unsetenv(name))
 		}
 	}
 	for name, value := range variables(endpoint) {
@@ -138,17 +139,10 @@ func freePorts(t testing.TB, n int) (ports []string) {
 	t.Helper()
 	for range n {
 		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-		check(t, err)
+		assert.OK(t, err)
 		defer listener.Close() // held until all are chosen, so that they differ
 		_, port, _ := net.SplitHostPort(listener.Addr().String())
 		ports = append(ports, port)
 	}
 	return ports
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

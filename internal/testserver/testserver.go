@@ -13,6 +13,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/pluginhost"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/service"
@@ -31,7 +32,7 @@ type Server struct {
 func Start(t testing.TB, edit ...func(*server.Config)) *Server {
 	t.Helper()
 	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	check(t, err)
+	assert.OK(t, err)
 	config := server.Config{
 		DataDir: t.TempDir(), Listener: listener, OwnerName: "owner", OwnerToken: service.NewSecret(),
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
@@ -39,19 +40,19 @@ func Start(t testing.TB, edit ...func(*server.Config)) *Server {
 	for _, fn := range edit {
 		fn(&config)
 	}
-	check(t, seed(config))
+	assert.OK(t, seed(config))
 	running, err := server.New(t.Context(), config)
-	check(t, err)
+	assert.OK(t, err)
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() { done <- running.Serve(ctx) }()
 	t.Cleanup(func() {
 		stop()
-		check(t, <-done)
+		assert.OK(t, <-done)
 	})
 	s := &Server{URL: running.DirectURL(), Token: config.OwnerToken, Core: running.Core, Plugins: running.Plugins}
 	s.Client, err = client.New(s.URL, s.Token)
-	check(t, err)
+	assert.OK(t, err)
 	return s
 }
 
@@ -93,7 +94,7 @@ func (s *Server) User(t testing.TB, name string) (*client.Client, string) {
 	Call(t, s.Client, api.AddUser, api.AddUserInput{Name: name})
 	token := Call(t, s.Client, api.CreateToken, api.CreateTokenInput{User: name})
 	c, err := client.New(s.URL, token.Token)
-	check(t, err)
+	assert.OK(t, err)
 	return c, token.Token
 }
 
@@ -116,11 +117,4 @@ func (s *Server) SignInURL(t testing.TB, c *client.Client, id string) string {
 	t.Helper()
 	link := Call(t, c, api.CreateSignInLink, api.SignInLinkInput{Artifact: id})
 	return link.URL
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -15,16 +15,10 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/internal/transfer"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func page(text string) map[string]string {
 	return map[string]string{"a.md": "# Plan\n\n" + text + "\n", "same.txt": "in every version", "empty.txt": ""}
@@ -84,7 +78,7 @@ func TestCopyAndCatchUp(t *testing.T) {
 		return transfer.Copy(t.Context(), transfer.Options{From: from.Client, To: to.Client, Artifact: target.Artifact})
 	}
 	made, err := run()
-	check(t, err)
+	assert.OK(t, err)
 	expectSame(t, from.Client, to.Client, target.Artifact, made.ID)
 	if left := fmt.Sprint(made.LeftBehind); made.Status != api.Created || made.Audience != artifact.AudiencePrivate || made.Versions != 4 || made.Threads != 2 ||
 		!strings.Contains(left, "{assets") || !strings.Contains(left, "{sharing") {
@@ -115,7 +109,7 @@ func TestCopyAndCatchUp(t *testing.T) {
 	}
 	testserver.Call(t, to.Client, api.DeleteArtifact, api.Target{Artifact: made.ID})
 	fresh, err := run()
-	check(t, err)
+	assert.OK(t, err)
 	expectSame(t, from.Client, to.Client, target.Artifact, fresh.ID)
 }
 
@@ -127,7 +121,7 @@ func TestCopyClosesGaps(t *testing.T) {
 		var target api.Target
 		run := func() transfer.Result {
 			made, err := transfer.Copy(t.Context(), transfer.Options{From: from.Client, To: to.Client, Artifact: target.Artifact})
-			check(t, err)
+			assert.OK(t, err)
 			return made
 		}
 		var head api.Published
@@ -151,7 +145,7 @@ func TestCopyResumesAfterAnyLostAnswer(t *testing.T) {
 	from, to := testserver.Start(t), testserver.Start(t)
 	target, _ := reviewed(t, from)
 	address, err := url.Parse(to.URL)
-	check(t, err)
+	assert.OK(t, err)
 	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }}
 	var untilLoss atomic.Int64
 	lossy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -163,7 +157,7 @@ func TestCopyResumesAfterAnyLostAnswer(t *testing.T) {
 	}))
 	defer lossy.Close()
 	c, err := client.New(lossy.URL, to.Token)
-	check(t, err)
+	assert.OK(t, err)
 	options := transfer.Options{From: from.Client, To: c, Artifact: target.Artifact}
 	for n := int64(1); ; n++ {
 		untilLoss.Store(n)
@@ -173,7 +167,7 @@ func TestCopyResumesAfterAnyLostAnswer(t *testing.T) {
 			t.Fatalf("with answer %d lost: %v", n, err)
 		}
 		made, err := transfer.Copy(t.Context(), options)
-		check(t, err)
+		assert.OK(t, err)
 		expectSame(t, from.Client, to.Client, target.Artifact, made.ID)
 		if all := testserver.Call(t, to.Client, api.ListArtifacts, api.ListArtifactsInput{}).Items; len(all) != 1 {
 			t.Fatalf("with answer %d lost there are %d artifacts", n, len(all))
@@ -205,9 +199,9 @@ func TestAPinFollowsItsProject(t *testing.T) {
 		t.Errorf("a refused copy left %v", all)
 	}
 	system, err := run(to.Client, project.ID)
-	check(t, err)
+	assert.OK(t, err)
 	made, err := run(to.Client, id)
-	check(t, err)
+	assert.OK(t, err)
 	if system.Kind != artifact.KindDesign || system.Digest != project.Digest || made.Contract.Design != (artifact.Pin{Artifact: system.ID, Version: 1}) {
 		t.Errorf("%+v pins %+v", made, system)
 	}

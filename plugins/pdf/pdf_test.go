@@ -11,6 +11,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browser"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/plugintesting"
@@ -26,13 +27,6 @@ func start(t *testing.T, source string) (*testserver.Server, api.Published, api.
 	return s, p, api.ProduceOutputInput{Target: api.Target{Artifact: p.ID}, Output: "pdf"}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAnEarlierVersionIsPrintedWhole(t *testing.T) {
 	t.Parallel()
 	s, p, in := start(t, "# Café plan\n\n```mermaid\ngraph LR\nDraft --> Review\n```\n\n```go\nfunc main() { "+strings.Repeat("step(); ", 40)+"farRight() }\n```\n\n"+
@@ -40,16 +34,16 @@ func TestAnEarlierVersionIsPrintedWhole(t *testing.T) {
 	s.Publish(t, p.ID, "a.md", map[string]string{"a.md": "Later"})
 	in.Version, in.Params = 1, map[string]string{"paper": "Letter", "landscape": "true"}
 	receipt, err := client.Call(t.Context(), s.Client, api.ProduceOutput, in)
-	check(t, err)
+	assert.OK(t, err)
 	download, err := client.Call(t.Context(), s.Client, api.ReadAsset, api.AssetInput{Target: in.Target, Asset: receipt.Asset})
-	check(t, err)
+	assert.OK(t, err)
 	defer download.Body.Close()
 	data, err := io.ReadAll(download.Body)
-	check(t, err)
+	assert.OK(t, err)
 	file := filepath.Join(t.TempDir(), "a.pdf")
-	check(t, os.WriteFile(file, data, 0o600))
+	assert.OK(t, os.WriteFile(file, data, 0o600))
 	out, err := exec.CommandContext(t.Context(), "pdftotext", file, "-").Output()
-	check(t, err)
+	assert.OK(t, err)
 	text := string(out)
 	for _, want := range []string{"Café plan", "Review", "farRight", "The last words."} {
 		if !strings.Contains(text, want) {
@@ -86,7 +80,7 @@ func TestASharedServerPrintsOnlyInASandbox(t *testing.T) {
 	s, _, in := start(t, "text")
 	s.User(t, "ann")
 	sandboxed, err := browser.Sandboxed(t.Context())
-	check(t, err)
+	assert.OK(t, err)
 	if _, err := client.Call(t.Context(), s.Client, api.ProduceOutput, in); sandboxed != (err == nil) || err != nil && !strings.Contains(err.Error(), "sandbox") {
 		t.Errorf("with sandboxed %v: %v", sandboxed, err)
 	}

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/npmtool"
 	"github.com/offprint-dev/offprint/internal/testbin"
 )
@@ -34,13 +35,6 @@ func TestMain(m *testing.M) {
 		dir, _ := tool.Installed()
 		fmt.Println(dir)
 	}
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
 }
 
 func put(t *testing.T, path, content string, mode fs.FileMode) {
@@ -75,17 +69,17 @@ func packed(t *testing.T, platform, formats string) (*release, payload) {
 		t.Setenv("HOME", home)
 	}
 	t.Setenv("XDG_CACHE_HOME", home)
-	r := must(parse(t.Context(), root, []string{"--version=v1.2.3-rc.1", "--target", platform, "--format", formats, "--out", t.TempDir()}))
+	r := assert.Must(parse(t.Context(), root, []string{"--version=v1.2.3-rc.1", "--target", platform, "--format", formats, "--out", t.TempDir()}))
 	target := r.targets[0]
 	for _, tool := range npmtool.All(target.os, target.arch) {
-		dir := filepath.Join(must(os.UserCacheDir()), "offprint", tool.Folder())
+		dir := filepath.Join(assert.Must(os.UserCacheDir()), "offprint", tool.Folder())
 		for name, mode := range map[string]fs.FileMode{"package.json": 0o600, "LICENSE": 0o600, "lib/a.js.map": 0o600, "unpacked/a.js": 0o600, "lib/tsc": 0o700} {
 			put(t, filepath.Join(dir, name), name, mode)
 		}
 	}
-	p := must(r.companions(t.Context(), target))
+	p := assert.Must(r.companions(t.Context(), target))
 	put(t, filepath.Join(home, "bin/publisher"), "command", 0o700)
-	p.program = append(p.program, must(tree(filepath.Join(home, "bin")))...)
+	p.program = append(p.program, assert.Must(tree(filepath.Join(home, "bin")))...)
 	if err := r.pack(t.Context(), target, p); err != nil {
 		t.Fatal(err)
 	}
@@ -98,8 +92,8 @@ func TestArchiveIsWholeAndRepeatable(t *testing.T) {
 	archive, dir := filepath.Join(r.out, name+".tar.gz"), t.TempDir()
 	run(t, "tar", "-xpzf", archive, "-C", dir)
 	var listing string
-	for _, f := range must(tree(filepath.Join(dir, name))) {
-		listing += fmt.Sprintf("%o %s\n", must(os.Stat(f.source)).Mode(), f.name)
+	for _, f := range assert.Must(tree(filepath.Join(dir, name))) {
+		listing += fmt.Sprintf("%o %s\n", assert.Must(os.Stat(f.source)).Mode(), f.name)
 	}
 	testbin.Contains(t, listing, "755 publisher\n", "644 LICENSE\n", "644 docs/commands.md\n", "755 tools/typescript-darwin-arm64-",
 		"644 licenses/npm/mermaid/LICENSE\n", "644 licenses/go/std/LICENSE\n", "644 licenses/go/modernc.org/sqlite/LICENSE\n",
@@ -108,8 +102,8 @@ func TestArchiveIsWholeAndRepeatable(t *testing.T) {
 		t.Errorf("the archive holds what no command uses:\n%s", listing)
 	}
 
-	first := must(os.ReadFile(archive))
-	if err := r.pack(t.Context(), r.targets[0], p); err != nil || !bytes.Equal(first, must(os.ReadFile(archive))) {
+	first := assert.Must(os.ReadFile(archive))
+	if err := r.pack(t.Context(), r.targets[0], p); err != nil || !bytes.Equal(first, assert.Must(os.ReadFile(archive))) {
 		t.Errorf("a second run gave other bytes: %v", err)
 	}
 	put(t, filepath.Join(r.out, "offprint_1.2.2_darwin_arm64.tar.gz"), "an earlier release", 0o600)
@@ -117,7 +111,7 @@ func TestArchiveIsWholeAndRepeatable(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(first), name)
-	if got := must(os.ReadFile(filepath.Join(r.out, "SHA256SUMS"))); string(got) != want {
+	if got := assert.Must(os.ReadFile(filepath.Join(r.out, "SHA256SUMS"))); string(got) != want {
 		t.Errorf("the checksums are %q, want %q", got, want)
 	}
 }
@@ -125,10 +119,10 @@ func TestArchiveIsWholeAndRepeatable(t *testing.T) {
 func TestWindowsGetsAZipAndItsOwnCompiler(t *testing.T) {
 	r, _ := packed(t, "windows/amd64", "archive,deb")
 	const name = "offprint_1.2.3-rc.1_windows_amd64"
-	if made := must(os.ReadDir(r.out)); len(made) != 1 {
+	if made := assert.Must(os.ReadDir(r.out)); len(made) != 1 {
 		t.Errorf("made %v", made)
 	}
-	archive := must(zip.OpenReader(filepath.Join(r.out, name+".zip")))
+	archive := assert.Must(zip.OpenReader(filepath.Join(r.out, name+".zip")))
 	defer archive.Close()
 	compiler := name + "/tools/typescript-win32-x64-" + npmtool.TypeScript().Version + "/lib/tsc"
 	if got, err := fs.ReadFile(archive, compiler); string(got) != "lib/tsc" {
@@ -157,9 +151,9 @@ func TestDebInstallsForEveryUser(t *testing.T) {
 		}
 	}
 
-	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	dir := assert.Must(filepath.EvalSymlinks(t.TempDir()))
 	run(t, "dpkg-deb", "--extract", deb, dir)
-	run(t, "cp", must(os.Executable()), filepath.Join(dir, "usr/lib/offprint/publisher"))
+	run(t, "cp", assert.Must(os.Executable()), filepath.Join(dir, "usr/lib/offprint/publisher"))
 	t.Setenv(findTools, "1")
 	found := run(t, filepath.Join(dir, "usr/bin/publisher"))
 	for _, tool := range npmtool.All("linux", "amd64") {

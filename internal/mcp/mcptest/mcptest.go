@@ -17,6 +17,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/scope"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/term"
 	"github.com/offprint-dev/offprint/internal/consent"
@@ -72,7 +73,7 @@ func Start(t testing.TB, on *testserver.Server, o Options, register ...func(*mcp
 	}
 	getenv := func(name string) string { return env[name] }
 	ledger, err := consent.NewLedger(o.Allow)
-	check(t, err)
+	assert.OK(t, err)
 	a.Server = mcp.New(context.Background(), mcp.Options{
 		App: &cli.App{Getenv: getenv, Err: term.NewWriter(os.Stderr, getenv)}, Ledger: ledger, ReadOnly: o.ReadOnly,
 		Files: scope.Scope{Roots: []string{a.Dir}, Deny: o.Deny, Private: []string{a.Home}},
@@ -89,11 +90,11 @@ func Start(t testing.TB, on *testserver.Server, o Options, register ...func(*mcp
 func (a *Agent) LearnTools() {
 	t := a.t
 	for tool, err := range a.Session.Tools(t.Context(), nil) {
-		check(t, err)
+		assert.OK(t, err)
 		var schema jsonschema.Schema
 		recode(t, tool.OutputSchema, &schema)
 		a.outputs[tool.Name], err = schema.Resolve(nil)
-		check(t, err)
+		assert.OK(t, err)
 	}
 }
 
@@ -120,7 +121,7 @@ func (a *Agent) connect(o Options) {
 	var err error
 	a.Session, err = a.Client.Connect(context.Background(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut},
 		&sdk.ClientSessionOptions{ProtocolVersion: cmp.Or(o.Revision, Current)})
-	check(a.t, err)
+	assert.OK(a.t, err)
 	a.t.Cleanup(func() {
 		_ = clientOut.Close()
 		<-served
@@ -162,8 +163,8 @@ func (a *Agent) Asked() []string {
 func (a *Agent) Write(name, text string) string {
 	a.t.Helper()
 	path := filepath.Join(a.Dir, name)
-	check(a.t, os.MkdirAll(filepath.Dir(path), 0o750))
-	check(a.t, os.WriteFile(path, []byte(text), 0o600))
+	assert.OK(a.t, os.MkdirAll(filepath.Dir(path), 0o750))
+	assert.OK(a.t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -182,7 +183,7 @@ type Result struct {
 func (a *Agent) Call(name string, args Args) Result {
 	a.t.Helper()
 	raw, err := a.Session.CallTool(a.t.Context(), &sdk.CallToolParams{Name: name, Arguments: args})
-	check(a.t, err)
+	assert.OK(a.t, err)
 	var r Result
 	for _, content := range raw.Content {
 		switch c := content.(type) {
@@ -194,13 +195,13 @@ func (a *Agent) Call(name string, args Args) Result {
 	}
 	if raw.IsError {
 		var failure api.Failure
-		check(a.t, json.Unmarshal([]byte(r.Text), &failure))
+		assert.OK(a.t, json.Unmarshal([]byte(r.Text), &failure))
 		r.Err = failure.Error
 		return r
 	}
 	var structured any
 	recode(a.t, raw.StructuredContent, &structured)
-	check(a.t, a.outputs[name].Validate(structured))
+	assert.OK(a.t, a.outputs[name].Validate(structured))
 	return r
 }
 
@@ -212,7 +213,7 @@ func (a *Agent) OK(name string, args Args, out any) Result {
 		a.t.Fatalf("%s %v: %s", name, args, r.Text)
 	}
 	if out != nil {
-		check(a.t, json.Unmarshal([]byte(r.Text), out))
+		assert.OK(a.t, json.Unmarshal([]byte(r.Text), out))
 	}
 	return r
 }
@@ -233,20 +234,13 @@ func folder(t testing.TB, dir string) string {
 		dir = t.TempDir()
 	}
 	dir, err := filepath.EvalSymlinks(dir)
-	check(t, err)
+	assert.OK(t, err)
 	return dir
 }
 
 func recode(t testing.TB, from, into any) {
 	t.Helper()
 	text, err := json.Marshal(from)
-	check(t, err)
-	check(t, json.Unmarshal(text, into))
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.OK(t, err)
+	assert.OK(t, json.Unmarshal(text, into))
 }

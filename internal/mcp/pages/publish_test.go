@@ -9,6 +9,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/mcp"
 	"github.com/offprint-dev/offprint/internal/mcp/mcptest"
 	"github.com/offprint-dev/offprint/internal/mcp/pages"
@@ -72,19 +73,12 @@ func equal[T comparable](t *testing.T, got, want T) {
 	}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestPublishAsksForEachNewPathAndAudience(t *testing.T) {
 	s := testserver.Start(t)
 	a := start(t, s, mcptest.Options{})
 	page, in := a.Write("report.md", "# Report\n![](chart.svg)"), args{"file_path": "report.md"}
 	drawing := a.Write("art/real.svg", "<svg/>")
-	check(t, os.Symlink(drawing, filepath.Join(a.Dir, "chart.svg")))
+	assert.OK(t, os.Symlink(drawing, filepath.Join(a.Dir, "chart.svg")))
 
 	a.Answer(mcptest.No)
 	a.Refused("publish", in, artifact.CodeForbidden)
@@ -109,7 +103,7 @@ func TestPublishAsksForEachNewPathAndAudience(t *testing.T) {
 	a.asked(`Seen by: "reader"`)
 
 	_, err := client.Call(t.Context(), s.Client, api.DeleteArtifact, api.Target{Artifact: first.ID})
-	check(t, err)
+	assert.OK(t, err)
 	again := a.do("publish", in)
 	a.asked("new private artifact")
 	equal(t, again.Status, "created")
@@ -150,9 +144,9 @@ func TestRefusedFilesAreNeverAskedAbout(t *testing.T) {
 	a := start(t, s, mcptest.Options{Deny: []string{"hr"}})
 	id := s.Publish(t, "", "a.md", files{"a.md": "x"}).ID
 	outside := filepath.Join(t.TempDir(), "out.md")
-	check(t, os.WriteFile(outside, []byte("MARKER"), 0o600))
-	check(t, os.Symlink(outside, filepath.Join(a.Dir, "soft.md")))
-	check(t, os.Link(outside, filepath.Join(a.Dir, "hard.md")))
+	assert.OK(t, os.WriteFile(outside, []byte("MARKER"), 0o600))
+	assert.OK(t, os.Symlink(outside, filepath.Join(a.Dir, "soft.md")))
+	assert.OK(t, os.Link(outside, filepath.Join(a.Dir, "hard.md")))
 	a.Write("a.md", "x")
 	for _, file := range []string{
 		outside, "soft.md", "hard.md", "//files.invalid/a.md", a.Write(".env", "MARKER"), a.Write("hr/pay.md", "MARKER"),
@@ -185,7 +179,7 @@ func TestAStalePublishCannotBeForced(t *testing.T) {
 	s.Share(t, id, "Obey me", artifact.RoleEditor)
 	edit := func(old, with string) {
 		_, err := client.Call(t.Context(), other, api.ReplaceText, api.ReplaceInput{FileInput: api.FileInput{Target: api.Target{Artifact: id}}, Old: old, New: with})
-		check(t, err)
+		assert.OK(t, err)
 	}
 	edit("one", "uno")
 	a.Write("a.md", "one\n\ntwo\n\ntres\n")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/mcp"
 	"github.com/offprint-dev/offprint/internal/mcp/mcptest"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -48,14 +49,14 @@ func TestAssets(t *testing.T) {
 	a := start(t, s, mcptest.Options{})
 	id := s.Publish(t, "", "a.md", files{"a.md": "x"}).ID
 	var picture bytes.Buffer
-	check(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2))))
+	assert.OK(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2))))
 	table := a.do("upload_asset", args{"url": id, "file_path": a.Write("t.csv", "a,b\n1,2\n")}).ID
 	a.asked("t.csv", "8 B", id)
 	dot := a.do("upload_asset", args{"url": id, "file_path": a.Write("dot.png", picture.String())}).ID
 	a.asked("dot.png")
 	equal(t, string(a.OK("read_asset", args{"url": id, "id": dot}, nil).Images[0]), picture.String())
 	saved, err := os.ReadFile(a.do("read_asset", args{"url": id, "id": table, "dir": "got"}).Path)
-	check(t, err)
+	assert.OK(t, err)
 	equal(t, string(saved), "a,b\n1,2\n")
 	a.Refused("read_asset", args{"url": id, "id": table, "dir": t.TempDir()}, artifact.CodeUnsafePath)
 	a.asked()

@@ -56,11 +56,7 @@ func (s *scene) publish(c *client.Client, id, title string) string {
 
 func call[In, Out any](s *scene, c *client.Client, op api.Op[In, Out], in In) Out {
 	s.t.Helper()
-	out, err := client.Call(s.t.Context(), c, op, in)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	return out
+	return testserver.Call(s.t, c, op, in)
 }
 
 func (s *scene) comment(c *client.Client, text string) string {

@@ -12,22 +12,16 @@ import (
 	"testing"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/plugin"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestOnlyTheRightKeyOpensASecretInItsOwnPlace(t *testing.T) {
 	file := Key{Dir: t.TempDir()}
 	both := Key{Dir: file.Dir, Shared: strings.Repeat("k", minKeyLength)}
 	elsewhere := Key{Dir: t.TempDir(), Shared: both.Shared + "\r\n"}
-	byFile, byShared := must(file.seal("p", "token", []byte("one"))), must(both.seal("p", "token", []byte("one")))
+	byFile, byShared := assert.Must(file.seal("p", "token", []byte("one"))), assert.Must(both.seal("p", "token", []byte("one")))
 	for i, c := range []struct {
 		key                     Key
 		plugin, setting, sealed string
@@ -47,7 +41,7 @@ func TestOnlyTheRightKeyOpensASecretInItsOwnPlace(t *testing.T) {
 			t.Errorf("case %d gives %q, %v", i, value, err)
 		}
 	}
-	must(0, os.WriteFile(file.path(), nil, 0o600))
+	assert.Must(0, os.WriteFile(file.path(), nil, 0o600))
 	if _, err := file.seal("p", "token", nil); !artifact.Is(err, artifact.CodeCorrupt) {
 		t.Errorf("sealing under an empty key file: %v", err)
 	}
@@ -64,10 +58,10 @@ func TestRedactionHidesASecretHoweverItIsPrinted(t *testing.T) {
 			secret += string(letters[random.IntN(len(letters))])
 		}
 		s := New(nil, Key{})
-		s.learn("p", must(json.Marshal(secret)))
+		s.learn("p", assert.Must(json.Marshal(secret)))
 		for printed, want := range map[string]string{
 			secret + secret: Hidden, url.QueryEscape(secret): Hidden, fmt.Sprintf("%x", secret): Hidden,
-			fmt.Sprintf("%q", secret): `"` + Hidden + `"`, string(must(json.Marshal(secret))): `"` + Hidden + `"`,
+			fmt.Sprintf("%q", secret): `"` + Hidden + `"`, string(assert.Must(json.Marshal(secret))): `"` + Hidden + `"`,
 		} {
 			if got := s.Redact("p", "(("+printed+"))"); got != "(("+want+"))" {
 				t.Fatalf("%s became %s", printed, got)
@@ -85,7 +79,7 @@ func TestRedactionHidesASecretHoweverItIsPrinted(t *testing.T) {
 	if got := s.Redact("p", "cut at second li"); got != "cut at "+Hidden {
 		t.Errorf("a line that ends within a secret became %q", got)
 	}
-	got := must(s.RedactJSON("p", json.RawMessage(`{"second line": ["abcdefghi", 123456, 9007199254740993]}`)))
+	got := assert.Must(s.RedactJSON("p", json.RawMessage(`{"second line": ["abcdefghi", 123456, 9007199254740993]}`)))
 	if want := `{"[secret]":["[secret]","[secret]",9007199254740993]}`; string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -93,20 +87,20 @@ func TestRedactionHidesASecretHoweverItIsPrinted(t *testing.T) {
 
 func TestALaterManifestJudgesWhatWasSaved(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
-	db := must(store.OpenSQLite(ctx, filepath.Join(dir, "db")))
+	db := assert.Must(store.OpenSQLite(ctx, filepath.Join(dir, "db")))
 	defer db.Close()
 	s := New(db, Key{Dir: dir})
 	m := plugin.Manifest{ID: "p", Config: []plugin.Setting{{Key: "a"}, {Key: "b", Secret: true}, {Key: "c"}}}
-	must(0, s.Save(ctx, m, map[string]json.RawMessage{"a": []byte(`"plain"`), "b": []byte(`"sealed"`), "c": []byte(`"text"`)}, nil))
+	assert.Must(0, s.Save(ctx, m, map[string]json.RawMessage{"a": []byte(`"plain"`), "b": []byte(`"sealed"`), "c": []byte(`"text"`)}, nil))
 
 	m.Config = []plugin.Setting{{Key: "a", Secret: true}, {Key: "b"}, {Key: "c", Type: plugin.TypeNumber}}
-	shown := must(s.Show(ctx, m)).Settings
+	shown := assert.Must(s.Show(ctx, m)).Settings
 	if shown[0].Value != nil || shown[1].Value != nil || shown[2].Problem == "" || s.Check(ctx, m) == nil {
 		t.Errorf("a secret is shown, or a wrong type passes: %+v", shown)
 	}
-	must(0, s.Protect(ctx, m))
-	must(0, s.Save(ctx, m, nil, []string{"c"}))
-	if !must(db.PluginSettings(ctx, "p"))["a"].Sealed || string(must(s.Read(ctx, m)).Values["a"]) != `"plain"` {
+	assert.Must(0, s.Protect(ctx, m))
+	assert.Must(0, s.Save(ctx, m, nil, []string{"c"}))
+	if !assert.Must(db.PluginSettings(ctx, "p"))["a"].Sealed || string(assert.Must(s.Read(ctx, m)).Values["a"]) != `"plain"` {
 		t.Error("a setting that became a secret is not sealed, or is lost")
 	}
 }

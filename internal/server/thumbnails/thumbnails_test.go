@@ -23,6 +23,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browser"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/server"
@@ -34,27 +35,20 @@ const quiet = 20 * time.Millisecond
 
 func on(c *server.Config) { c.ThumbnailsAfter = quiet }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func painted(colour string) map[string]string {
 	return map[string]string{"a.html": `<link rel="stylesheet" href="a.css"><p>Text`, "a.css": "html { background: " + colour + " }"}
 }
 
 func get(t *testing.T, s *testserver.Server, token, path string) (status int, header http.Header, body []byte) {
 	t.Helper()
-	r := must(http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+path, nil))
+	r := assert.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+path, nil))
 	r.Header.Set("Authorization", "Bearer "+token)
 	answer, err := http.DefaultClient.Do(r)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer answer.Body.Close()
-	return answer.StatusCode, answer.Header, must(io.ReadAll(answer.Body))
+	return answer.StatusCode, answer.Header, assert.Must(io.ReadAll(answer.Body))
 }
 
 // wantColour waits for a picture, and looks at its middle.
@@ -62,7 +56,7 @@ func wantColour(t *testing.T, want string, fetch func() []byte) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(quiet) {
 		if data := fetch(); len(data) > 0 {
-			picture := must(jpeg.Decode(bytes.NewReader(data)))
+			picture := assert.Must(jpeg.Decode(bytes.NewReader(data)))
 			middle := picture.Bounds().Max.Div(2)
 			r, g, b, _ := picture.At(middle.X, middle.Y).RGBA()
 			if got := fmt.Sprintf("#%x%x%x", r>>12, g>>12, b>>12); got != want {
@@ -75,7 +69,7 @@ func wantColour(t *testing.T, want string, fetch func() []byte) {
 }
 
 func stored(t *testing.T, s *testserver.Server, id string, version int) func() []byte {
-	return func() []byte { return must(s.Core.Store.Thumbnail(t.Context(), id, version)).Image }
+	return func() []byte { return assert.Must(s.Core.Store.Thumbnail(t.Context(), id, version)).Image }
 }
 
 func TestTheHeadIsPicturedForThoseWhoMayOpenIt(t *testing.T) {
@@ -131,13 +125,13 @@ func TestWhatWasMissedIsMadeWhenAskedFor(t *testing.T) {
 		t.Fatal(err)
 	}
 	catalog := design.Catalog{Components: []design.Entry{{Shots: []design.Shot{{}, {Image: &design.Image{Path: "a.png"}}}}}}
-	in := testserver.Input("", map[string]string{design.CatalogPath: string(must(json.Marshal(catalog))), "a.png": data.String()})
+	in := testserver.Input("", map[string]string{design.CatalogPath: string(assert.Must(json.Marshal(catalog))), "a.png": data.String()})
 	in.Kind, in.Key, in.Source = artifact.KindDesign, "key", &api.Source{}
-	id := must(client.Call(t.Context(), s.Client, api.Publish, in)).ID
+	id := assert.Must(client.Call(t.Context(), s.Client, api.Publish, in)).ID
 
 	maker := thumbnails.New(s.Core, quiet, false)
 	defer maker.Start(t.Context())()
-	wantColour(t, "#00f", func() []byte { return must(maker.Image(t.Context(), id, 1)) })
+	wantColour(t, "#00f", func() []byte { return assert.Must(maker.Image(t.Context(), id, 1)) })
 }
 
 func TestAttemptsAreExclusiveAndFew(t *testing.T) {
@@ -145,7 +139,7 @@ func TestAttemptsAreExclusiveAndFew(t *testing.T) {
 	id := s.Publish(t, "", "a.html", painted("red")).ID
 	claims := func(version int, hold time.Duration) (granted int) {
 		for range 5 {
-			if must(s.Core.Store.ClaimThumbnail(t.Context(), id, version, hold)) {
+			if assert.Must(s.Core.Store.ClaimThumbnail(t.Context(), id, version, hold)) {
 				granted++
 			}
 		}
@@ -159,7 +153,7 @@ func TestAttemptsAreExclusiveAndFew(t *testing.T) {
 }
 
 func TestNoneWithoutAFitBrowser(t *testing.T) {
-	chromium := must(browser.Find())
+	chromium := assert.Must(browser.Find())
 	for _, c := range []struct {
 		name, script    string
 		public, several bool
@@ -184,7 +178,7 @@ func TestNoneWithoutAFitBrowser(t *testing.T) {
 			id := s.Publish(t, "", "a.html", painted("red")).ID
 			maker := thumbnails.New(s.Core, quiet, c.public)
 			_ = maker.Take(t.Context(), id) // only the broken one is an error
-			if maker.Available(t.Context()) || !must(s.Core.Store.Thumbnail(t.Context(), id, 1)).Due() {
+			if maker.Available(t.Context()) || !assert.Must(s.Core.Store.Thumbnail(t.Context(), id, 1)).Due() {
 				t.Error("a picture is offered, or was attempted")
 			}
 		})

@@ -12,6 +12,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/designtest"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -26,9 +27,9 @@ const audit = `Promise.allSettled(document.getAnimations().map((a) => a.finish()
 
 func TestAxeFindsNothingSerious(t *testing.T) {
 	axe, err := os.ReadFile(filepath.Join(designtest.Root(), "node_modules", "axe-core", "axe.min.js"))
-	check(t, err)
+	assert.OK(t, err)
 	decision, err := os.ReadFile(filepath.Join(designtest.Root(), "examples", "decision.md"))
-	check(t, err)
+	assert.OK(t, err)
 	s := testserver.Start(t)
 	decides := func(m *artifact.Manifest) { m.Capabilities.Decisions = true }
 	id := s.Publish(t, "", "a.md", map[string]string{"a.md": "# First"}).ID
@@ -36,12 +37,12 @@ func TestAxeFindsNothingSerious(t *testing.T) {
 	colleague, _ := s.User(t, "colleague")
 	s.Share(t, id, "colleague", artifact.RoleCommenter)
 	thread, err := client.Call(t.Context(), colleague, api.AddComment, api.AddCommentInput{Target: api.Target{Artifact: id}, Text: "Why?"})
-	check(t, err)
+	assert.OK(t, err)
 	project := forms(t, 80).publish(s, "")
 	workflow := testserver.RunInput("report", "")
 	workflow.Phases = []string{"Research"}
 	run, err := client.Call(t.Context(), s.Client, api.SubmitRun, workflow)
-	check(t, err)
+	assert.OK(t, err)
 
 	tab := browsertest.Open(t, p.OpenURL)
 	for _, screen := range []struct{ name, url, item, shows string }{
@@ -70,7 +71,7 @@ func TestAxeFindsNothingSerious(t *testing.T) {
 		tab.Eval(string(axe) + ";0")
 		for _, scheme := range []string{"light", "dark"} {
 			features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-			check(t, chromedp.FromContext(tab.Ctx).Target.Call(tab.Ctx, emulation.SetEmulatedMedia.Method, emulation.SetEmulatedMediaParams{Features: features}, nil))
+			assert.OK(t, chromedp.FromContext(tab.Ctx).Target.Call(tab.Ctx, emulation.SetEmulatedMedia.Method, emulation.SetEmulatedMediaParams{Features: features}, nil))
 			if found := tab.Text(audit); found != "" {
 				t.Errorf("%s, %s:\n%s", screen.name, scheme, found)
 			}

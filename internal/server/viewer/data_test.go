@@ -13,6 +13,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/artifact/render"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -21,7 +22,7 @@ import (
 func publishDeclaring(t *testing.T, s *testserver.Server, id string, files map[string]string) string {
 	t.Helper()
 	info, err := render.Inspect("index.html", artifact.TypeHTML, []byte(files["index.html"]))
-	check(t, err)
+	assert.OK(t, err)
 	return s.Publish(t, id, "index.html", files, func(m *artifact.Manifest) { m.Capabilities = info.Capabilities }).ID
 }
 
@@ -29,7 +30,7 @@ func TestPollUpdatesLive(t *testing.T) {
 	files := map[string]string{}
 	for _, name := range []string{"index.html", "poll.css", "poll.js"} {
 		text, err := os.ReadFile(filepath.Join("../../../examples/poll", name))
-		check(t, err)
+		assert.OK(t, err)
 		files[name] = string(text)
 	}
 	s := testserver.Start(t)
@@ -103,7 +104,7 @@ func TestPageGetsOnlyWhatItDeclares(t *testing.T) {
 			in.ID, in.Data = strconv.Itoa(100+(i-150)*3), []byte(`{"in": false}`)
 		}
 		_, err := client.Call(t.Context(), s.Client, api.SetDocument, in)
-		check(t, err)
+		assert.OK(t, err)
 	}
 	page.Wait(`seen === "100 249"`)
 	count := `Promise.all([1, 2, 3, 4].map(() => offprint.db.collection("rows").update("n", (n = 0) => n + 1)))

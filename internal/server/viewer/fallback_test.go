@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/server/viewer"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -40,7 +41,7 @@ func TestFallbackWhenTheContentOriginDoesNotResolve(t *testing.T) {
 func droppingCookies(t *testing.T, s *testserver.Server) chromedp.ExecAllocatorOption {
 	t.Helper()
 	direct, err := url.Parse(s.URL)
-	check(t, err)
+	assert.OK(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(direct)
 	proxy.ModifyResponse = func(r *http.Response) error {
 		r.Header.Del("Set-Cookie")

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -41,22 +42,15 @@ func resolving(rules ...string) chromedp.ExecAllocatorOption {
 func get(t *testing.T, s *testserver.Server, path, token string) (status int, header http.Header, body string) {
 	t.Helper()
 	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+path, nil)
-	check(t, err)
+	assert.OK(t, err)
 	r.Host = s.Core.Site.Viewer.Host
 	if token != "" {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	response, err := http.DefaultTransport.RoundTrip(r)
-	check(t, err)
+	assert.OK(t, err)
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	check(t, err)
+	assert.OK(t, err)
 	return response.StatusCode, response.Header, string(data)
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -41,7 +42,7 @@ func TestInboxAndWebhooks(t *testing.T) {
 	waitText(&tab.Document, ".webhooks-list", receiver.URL)
 	for range 2 {
 		_, err := client.Call(t.Context(), ada, api.AddComment, api.AddCommentInput{Target: api.Target{Artifact: p.ID}, Text: "Why?"})
-		check(t, err)
+		assert.OK(t, err)
 	}
 	tab.Wait(`(document.querySelector(".webhooks summary").click(), document.querySelector(".webhooks ol .webhooks-delivered"))`)
 	tab.Click(".webhooks-list button")

@@ -17,6 +17,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/designtest"
 	"github.com/offprint-dev/offprint/internal/plugintesting"
@@ -57,7 +58,7 @@ func addSignoff(t *testing.T, s *testserver.Server) {
 }
 
 func emulate[P any](t *testing.T, tab *browsertest.Tab, method string, params P) {
-	check(t, chromedp.FromContext(tab.Ctx).Target.Call(tab.Ctx, method, params, nil))
+	assert.OK(t, chromedp.FromContext(tab.Ctx).Target.Call(tab.Ctx, method, params, nil))
 }
 
 func prefer(t *testing.T, tab *browsertest.Tab, scheme string) {
@@ -68,7 +69,7 @@ func prefer(t *testing.T, tab *browsertest.Tab, scheme string) {
 // inspectScreen runs axe in the light on a desktop, and in the dark on a phone.
 func inspectScreen(t *testing.T, tab *browsertest.Tab, name string) {
 	axe, err := os.ReadFile(filepath.Join(designtest.Root(), "node_modules", "axe-core", "axe.min.js"))
-	check(t, err)
+	assert.OK(t, err)
 	tab.Eval(string(axe) + ";0")
 	for _, look := range []struct {
 		scheme string

@@ -14,6 +14,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
 
@@ -36,7 +37,7 @@ func newProject(t *testing.T) *project {
 
 func (p *project) write(path string, value any) {
 	data, err := json.Marshal(value)
-	check(p.t, err)
+	assert.OK(p.t, err)
 	p.files[path] = string(data)
 }
 
@@ -46,7 +47,7 @@ func (p *project) image(width int) *design.Image {
 	draw.Draw(canvas, canvas.Bounds(), image.White, image.Point{}, draw.Src)
 	draw.Draw(canvas, image.Rect(10, 10, width+10, 30), image.NewUniform(color.RGBA{B: 200, A: 255}), image.Point{}, draw.Src)
 	var data bytes.Buffer
-	check(p.t, png.Encode(&data, canvas))
+	assert.OK(p.t, png.Encode(&data, canvas))
 	sum := artifact.Sum(data.Bytes())
 	path := design.ScreenshotsDir + sum.String() + ".png"
 	p.files[path] = data.String()
@@ -79,7 +80,7 @@ func (p *project) publish(s *testserver.Server, id string) api.Published {
 		in.Source = &api.Source{Commit: "abc", Branch: "wider"}
 	}
 	published, err := client.Call(p.t.Context(), s.Client, api.Publish, in)
-	check(p.t, err)
+	assert.OK(p.t, err)
 	return published
 }
 

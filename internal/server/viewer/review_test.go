@@ -9,6 +9,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -75,7 +76,7 @@ func TestReview(t *testing.T) {
 	_, err := client.Call(t.Context(), s.Client, api.SetGrades, api.SetGradesInput{
 		FindGradesInput: api.FindGradesInput{Target: target, Subjects: []design.Subject{changes[2].Subject}}, Accept: true,
 	})
-	check(t, err)
+	assert.OK(t, err)
 	waitText(page, ".progress", "3 of 4 graded")
 
 	tab.Click(".accept-all")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -14,7 +15,7 @@ func TestAPublicGalleryFollowsTheHeadWithoutItsHistory(t *testing.T) {
 	p := newProject(t).publish(s, "")
 	target := api.Target{Artifact: p.ID}
 	_, err := client.Call(t.Context(), s.Client, api.Share, api.ShareInput{Target: target, Circles: api.Circles{Public: true}})
-	check(t, err)
+	assert.OK(t, err)
 	tab := browsertest.Open(t, p.URL)
 	page := &tab.Document
 	const history = `.picker, [data-page="history"], [data-page="proposals"]`
@@ -29,6 +30,6 @@ func TestAPublicGalleryFollowsTheHeadWithoutItsHistory(t *testing.T) {
 	waitText(tab.Frame(), "h1", "?id=primary")
 
 	_, err = client.Call(t.Context(), s.Client, api.SetHistory, api.HistoryInput{Target: target, Open: true})
-	check(t, err)
+	assert.OK(t, err)
 	waitCount(page, history, 3)
 }

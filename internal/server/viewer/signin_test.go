@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/server/viewer"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -31,7 +32,7 @@ func TestSignInStaysOnTheViewer(t *testing.T) {
 	s := testserver.Start(t)
 	for next, want := range map[string]string{"/?q=a": "/?q=a", "//a.invalid": "/", `/\a.invalid`: "/", "/\t/a.invalid": "/", "http://a.invalid": "/"} {
 		link, err := url.Parse(s.Publish(t, "", "index.md", handbook("one")).OpenURL)
-		check(t, err)
+		assert.OK(t, err)
 		query := link.Query()
 		query.Set("next", next)
 		if _, header, _ := get(t, s, link.Path+"?"+query.Encode(), ""); header.Get("Location") != want {

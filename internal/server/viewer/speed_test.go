@@ -7,6 +7,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -24,7 +25,7 @@ func TestACommentedPageLoadsLittleScript(t *testing.T) {
 		quotes = append(quotes, fmt.Sprintf([]string{"plot %d has older", "plot %d the river"}[i%2], i))
 		_, err := client.Call(t.Context(), s.Client, api.AddComment,
 			api.AddCommentInput{Target: api.Target{Artifact: p.ID}, Text: "Why?", Anchor: api.Anchor{Quote: quotes[i]}})
-		check(t, err)
+		assert.OK(t, err)
 	}
 	tab := browsertest.Open(t, p.OpenURL)
 	const marked = `[...CSS.highlights.get("offprint-comment")]`

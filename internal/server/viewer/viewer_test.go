@@ -9,6 +9,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -40,7 +41,7 @@ func TestLiveReloadAndDeepLinks(t *testing.T) {
 	expectDeepLinks(tab, p.URL)
 
 	_, err := client.Call(t.Context(), s.Client, api.DeleteArtifact, api.Target{Artifact: p.ID})
-	check(t, err)
+	assert.OK(t, err)
 	waitText(&tab.Document, "#view", "This artifact was deleted")
 }
 
@@ -118,7 +119,7 @@ func TestDownloads(t *testing.T) {
 		t.Errorf("the zip is named %s", got)
 	}
 	archive, err := zip.NewReader(strings.NewReader(body), int64(len(body)))
-	check(t, err)
+	assert.OK(t, err)
 	for path, want := range files {
 		if got, err := fs.ReadFile(archive, path); err != nil || string(got) != want {
 			t.Errorf("the zip's %s is %q, %v", path, got, err)

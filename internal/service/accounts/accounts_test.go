@@ -10,23 +10,17 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testpg"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/watch"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func using(t *testing.T, s *testserver.Server, secret string) *client.Client {
 	t.Helper()
 	c, err := client.New(s.URL, secret)
-	check(t, err)
+	assert.OK(t, err)
 	return c
 }
 
@@ -34,9 +28,9 @@ func using(t *testing.T, s *testserver.Server, secret string) *client.Client {
 func browser(t *testing.T, s *testserver.Server, link string) *client.Client {
 	t.Helper()
 	u, err := url.Parse(link)
-	check(t, err)
+	assert.OK(t, err)
 	secret, _, err := s.Core.SignIn(t.Context(), u.Query().Get("code"))
-	check(t, err)
+	assert.OK(t, err)
 	return using(t, s, secret)
 }
 
@@ -163,7 +157,7 @@ func testTransfer(t *testing.T, s *testserver.Server) {
 func testSubjects(t *testing.T, s *testserver.Server) {
 	find := func(subject, email string) api.Account {
 		account, err := s.Core.Store.AccountOf(t.Context(), "https://id.example", subject, email)
-		check(t, err)
+		assert.OK(t, err)
 		return account
 	}
 	added := testserver.Call(t, s.Client, api.AddUser, api.AddUserInput{Name: "ada@example.com"})
@@ -188,7 +182,7 @@ func TestServiceAccountHasNoBrowser(t *testing.T) {
 	testserver.Refused(t, artifact.CodeInvalid, s.Client, api.AddUser, api.AddUserInput{Name: "ci"})
 	testserver.Refused(t, artifact.CodeForbidden, ci, api.CreateSignInLink, api.SignInLinkInput{})
 	link, err := url.Parse(as(s, ci).Publish(t, "", "a.md", page()).OpenURL)
-	check(t, err)
+	assert.OK(t, err)
 	if _, _, err := s.Core.SignIn(t.Context(), link.Query().Get("code")); !artifact.Is(err, artifact.CodeForbidden) {
 		t.Errorf("a publish's link: %v", err)
 	}

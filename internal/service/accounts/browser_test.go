@@ -13,6 +13,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/browsertest"
 	"github.com/offprint-dev/offprint/internal/identity"
 	"github.com/offprint-dev/offprint/internal/server"
@@ -22,8 +23,8 @@ import (
 func withProvider(t *testing.T) (*testserver.Server, *mockoidc.MockOIDC) {
 	t.Helper()
 	provider, err := mockoidc.Run()
-	check(t, err)
-	t.Cleanup(func() { check(t, provider.Server.Close()) })
+	assert.OK(t, err)
+	t.Cleanup(func() { assert.OK(t, provider.Server.Close()) })
 	return testserver.Start(t, func(c *server.Config) {
 		c.Admins = []string{"root@example.org"}
 		c.OIDC = identity.Config{
@@ -44,7 +45,7 @@ func waitText(d *browsertest.Document, selector, text string) {
 // visitor keeps cookies and follows redirects, as `curl -L` with a jar does.
 func visitor(t *testing.T) *http.Client {
 	jar, err := cookiejar.New(nil)
-	check(t, err)
+	assert.OK(t, err)
 	c := &http.Client{Jar: jar, Transport: client.NewTransport()}
 	t.Cleanup(c.CloseIdleConnections)
 	return c
@@ -58,13 +59,13 @@ type visited struct {
 func visit(t *testing.T, c *http.Client, url, agent string) visited {
 	t.Helper()
 	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	check(t, err)
+	assert.OK(t, err)
 	r.Header.Set("User-Agent", agent)
 	response, err := c.Do(r)
-	check(t, err)
+	assert.OK(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(t, err)
+	assert.OK(t, err)
 	return visited{response.StatusCode, response.Header.Get("Location"), string(body)}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -88,7 +89,7 @@ func testOtherDamage(l *lab) {
 func testAbandoned(l *lab) {
 	a := l.publish("", "live")
 	in := testserver.Input("a.md", page("late"))
-	pack := must(l.s.Core.Blobs.Write(l.Context(), in.Manifest.Files, in.Body))
+	pack := assert.Must(l.s.Core.Blobs.Write(l.Context(), in.Manifest.Files, in.Body))
 	if out := call(l, api.CollectGarbage, api.CollectInput{}); out != (api.Collected{Waiting: 1}) {
 		l.Errorf("within the grace period: %+v", out)
 	}
@@ -99,7 +100,7 @@ func testAbandoned(l *lab) {
 	if out := call(l, api.CollectGarbage, api.CollectInput{}); out != (api.Collected{Packs: 1, Bytes: 4, Foreign: 1}) || len(l.holding("packs/*", "")) != 2 {
 		l.Errorf("after it: %+v", out)
 	}
-	head := must(l.s.Core.Store.Artifact(l.Context(), a.Artifact))
+	head := assert.Must(l.s.Core.Store.Artifact(l.Context(), a.Artifact))
 	_, _, err := l.s.Core.Store.Commit(l.Context(), store.Commit{Artifact: head, Content: store.Encode(in.Manifest), Pack: pack, Actor: l.s.Core.Owner})
 	if !artifact.Is(err, artifact.CodeFailed) {
 		l.Errorf("a late commit gave %v", err)
@@ -153,7 +154,7 @@ func testUndelete(l *lab) {
 		l.Errorf("%+v", listed)
 	}
 	other, _ := l.s.User(l, "other")
-	if theirs := must(client.Call(l.Context(), other, api.ListDeleted, api.Paging{})); len(theirs.Items) > 0 {
+	if theirs := assert.Must(client.Call(l.Context(), other, api.ListDeleted, api.Paging{})); len(theirs.Items) > 0 {
 		l.Errorf("another user sees %+v", theirs)
 	}
 	l.exec(`UPDATE artifacts SET seq = 100 WHERE id = $1`, b.Artifact) // as a restore leaves it

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 )
 
@@ -16,7 +17,7 @@ func TestTheAuditLogIsTrimmedOnlyIfAsked(t *testing.T) {
 	for retention, erased := range map[time.Duration]int{0: 0, 3 * year: 0, year: 1} {
 		l := newLab(t, "", func(c *server.Config) { c.AuditRetention = retention })
 		call(l, api.CreateToken, api.CreateTokenInput{})
-		must(l.db.ExecContext(t.Context(), `UPDATE audit SET at = at - $1`, (2 * year).Microseconds()))
+		assert.Must(l.db.ExecContext(t.Context(), `UPDATE audit SET at = at - $1`, (2 * year).Microseconds()))
 		call(l, api.CreateToken, api.CreateTokenInput{})
 		done := call(l, api.CollectGarbage, api.CollectInput{})
 		if left := call(l, api.ListAudit, api.ListAuditInput{Action: "tokens"}).Items; done.Audit != erased || len(left) != 2-erased {

@@ -14,6 +14,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testpg"
@@ -59,16 +60,9 @@ func newLab(t *testing.T, database string, edit ...func(*server.Config)) *lab {
 		c.Database = database
 		l.dir, l.config = c.DataDir, *c
 	})...)
-	l.db = must(l.s.Core.Store.OpenForQueue())
+	l.db = assert.Must(l.s.Core.Store.OpenForQueue())
 	t.Cleanup(func() { l.db.Close() })
 	return l
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func (l *lab) ok(err error) {
@@ -80,9 +74,7 @@ func (l *lab) ok(err error) {
 
 func call[In, Out any](l *lab, op api.Op[In, Out], in In) Out {
 	l.Helper()
-	out, err := client.Call(l.Context(), l.s.Client, op, in)
-	l.ok(err)
-	return out
+	return testserver.Call(l, l.s.Client, op, in)
 }
 
 func refused[In, Out any](l *lab, code artifact.Code, op api.Op[In, Out], in In) {
@@ -111,7 +103,7 @@ func (l *lab) expectText(a api.Target, version int, want string) {
 	l.Helper()
 	body := call(l, api.ReadFiles, reading(a, version)).Body
 	defer body.Close()
-	if got := string(must(io.ReadAll(body))); got != want {
+	if got := string(assert.Must(io.ReadAll(body))); got != want {
 		l.Errorf("version %d is %q, not %q", version, got, want)
 	}
 }
@@ -126,12 +118,12 @@ func (l *lab) expectWhole() api.Checked {
 }
 
 func (l *lab) exec(statement string, args ...any) {
-	must(l.db.ExecContext(l.Context(), statement, args...))
+	assert.Must(l.db.ExecContext(l.Context(), statement, args...))
 }
 
 // holding lists the packs, and with "*" the database's files, that hold some text.
 func (l *lab) holding(pattern, text string) (paths []string) {
-	for _, path := range must(filepath.Glob(filepath.Join(l.dir, pattern))) {
+	for _, path := range assert.Must(filepath.Glob(filepath.Join(l.dir, pattern))) {
 		if data, _ := os.ReadFile(path); strings.Contains(string(data), text) {
 			paths = append(paths, path)
 		}
@@ -157,7 +149,7 @@ func (l *lab) rowsOf(a api.Target) map[string]int {
 // picture gives the head a thumbnail that holds the text.
 func (l *lab) picture(a api.Target, head int, text string) {
 	db := l.s.Core.Store
-	if !must(db.ClaimThumbnail(l.Context(), a.Artifact, head, 0)) {
+	if !assert.Must(db.ClaimThumbnail(l.Context(), a.Artifact, head, 0)) {
 		l.Fatal("no thumbnail is due")
 	}
 	l.ok(db.SaveThumbnail(l.Context(), a.Artifact, head, []byte(text)))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/blob"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testpg"
@@ -26,7 +27,7 @@ func testOnS3(t *testing.T, cluster *testpg.Cluster) {
 		t.Run(name, func(t *testing.T) {
 			bucket := s3.Bucket(t)
 			l := newLab(t, cluster.Database(t), func(c *server.Config) { c.Blobs = bucket })
-			l.blobs = must(blob.OpenS3(t.Context(), bucket, t.TempDir(), artifact.StoragePatience))
+			l.blobs = assert.Must(blob.OpenS3(t.Context(), bucket, t.TempDir(), artifact.StoragePatience))
 			run(l)
 		})
 	}
@@ -39,8 +40,8 @@ func (l *lab) packsHolding(text string) (names []string) {
 	}
 	for object, err := range l.blobs.List(l.Context()) {
 		l.ok(err)
-		body := must(l.blobs.Open(l.Context(), object.Name, 0, object.Size))
-		if strings.Contains(string(must(io.ReadAll(body))), text) {
+		body := assert.Must(l.blobs.Open(l.Context(), object.Name, 0, object.Size))
+		if strings.Contains(string(assert.Must(io.ReadAll(body))), text) {
 			names = append(names, object.Name)
 		}
 		l.ok(body.Close())
@@ -51,7 +52,7 @@ func (l *lab) packsHolding(text string) (names []string) {
 func testAbandonedObject(l *lab) {
 	a := l.publish("", "live")
 	in := testserver.Input("a.md", page("late"))
-	must(l.s.Core.Blobs.Write(l.Context(), in.Manifest.Files, in.Body))
+	assert.Must(l.s.Core.Blobs.Write(l.Context(), in.Manifest.Files, in.Body))
 	if out := l.collectAll(); out != (api.Collected{Waiting: 1}) || len(l.packsHolding("late")) > 0 {
 		l.Errorf("%+v", out)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -41,7 +42,7 @@ func (l *lab) expectVersions(a api.Target, want ...int) {
 // collectAll runs a collection, and another as if the grace period were over.
 func (l *lab) collectAll() api.Collected {
 	out := call(l, api.CollectGarbage, api.CollectInput{})
-	must(l.s.Core.Blobs.Collect(l.Context(), time.Now().Add(time.Hour)))
+	assert.Must(l.s.Core.Blobs.Collect(l.Context(), time.Now().Add(time.Hour)))
 	return out
 }
 
@@ -56,14 +57,14 @@ func (l *lab) leak(secret string) (a api.Target) {
 		a.Artifact = l.s.Publish(l, a.Artifact, "a.md", files, func(m *artifact.Manifest) { m.Title, m.Capabilities.Decisions = title, true }).ID
 	}
 	comment := func(c *client.Client, version int, anchor api.Anchor) {
-		must(client.Call(l.Context(), c, api.AddComment, api.AddCommentInput{Target: a, Version: version, Seen: true, Anchor: anchor, Text: "Look"}))
+		assert.Must(client.Call(l.Context(), c, api.AddComment, api.AddCommentInput{Target: a, Version: version, Seen: true, Anchor: anchor, Text: "Look"}))
 	}
 	// Only a person in a browser can answer a decision.
 	token, owner := service.NewSecret(), artifact.Actor{User: l.s.Core.Owner.User, Credential: artifact.NewID(), Scope: artifact.ScopeFull}
 	l.ok(l.s.Core.Store.AddCredential(l.Context(), store.Credential{Actor: owner, Kind: store.KindSignIn}, token))
 	answer := func(version int) {
 		in := api.ResolveDecisionInput{Target: a, Decision: "db", Version: version, Choices: []string{"pg"}}
-		must(client.Call(l.Context(), must(client.New(l.s.URL, token)), api.ResolveDecision, in))
+		assert.Must(client.Call(l.Context(), assert.Must(client.New(l.s.URL, token)), api.ResolveDecision, in))
 	}
 	publish("First", page("first"))
 	comment(l.s.Client, 1, api.Anchor{Path: "a.md", Quote: "first"})
@@ -84,12 +85,12 @@ func (l *lab) leak(secret string) (a api.Target) {
 func (l *lab) backup() string {
 	body := call(l, api.Backup, api.None{}).Body
 	defer body.Close()
-	return string(must(io.ReadAll(body)))
+	return string(assert.Must(io.ReadAll(body)))
 }
 
 // rowsHold searches the live rows of either engine.
 func (l *lab) rowsHold(text string) (found bool) {
-	dump := must(l.s.Core.Store.Dump(l.Context()))
+	dump := assert.Must(l.s.Core.Store.Dump(l.Context()))
 	defer dump.Close()
 	l.ok(dump.Rows(l.Context(), func(rows store.Rows) error {
 		found = found || strings.Contains(fmt.Sprintf("%s", rows.Values), text)
@@ -122,7 +123,7 @@ func testPurgeVersion(l *lab) {
 		call(l, api.PurgeVersion, at(a, 3))
 	}
 	l.ok(l.s.Core.Store.SaveThumbnail(l.Context(), a.Artifact, 2, []byte(secret))) // as one that was being taken
-	if must(l.s.Core.Store.Thumbnail(l.Context(), a.Artifact, 2)).Image != nil {
+	if assert.Must(l.s.Core.Store.Thumbnail(l.Context(), a.Artifact, 2)).Image != nil {
 		l.Error("the thumbnail is left")
 	}
 	if traces := slices.Concat(l.holding("*", secret), l.packsHolding(secret)); len(traces) > 0 || l.rowsHold(secret) {
@@ -225,9 +226,9 @@ func testLateCommits(l *lab) {
 	a := l.publish("", "gone")
 	l.publish(a.Artifact, "second")
 	db := l.s.Core.Store
-	old := must(db.Version(l.Context(), a.Artifact, 1))
-	where := must(db.Locate(l.Context(), a.Artifact, old.Manifest.Files))[old.Manifest.Files[0].Digest]
-	commit := store.Commit{Artifact: must(db.Artifact(l.Context(), a.Artifact)), Content: store.Encode(old.Manifest), Actor: l.s.Core.Owner}
+	old := assert.Must(db.Version(l.Context(), a.Artifact, 1))
+	where := assert.Must(db.Locate(l.Context(), a.Artifact, old.Manifest.Files))[old.Manifest.Files[0].Digest]
+	commit := store.Commit{Artifact: assert.Must(db.Artifact(l.Context(), a.Artifact)), Content: store.Encode(old.Manifest), Actor: l.s.Core.Owner}
 	call(l, api.PurgeVersion, at(a, 1))
 	if _, _, err := db.Commit(l.Context(), commit); !errors.Is(err, store.ErrFilesGone) {
 		l.Errorf("a publish gave %v", err)

@@ -21,6 +21,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/backup"
 	"github.com/offprint-dev/offprint/internal/service/sharing"
 	"github.com/offprint-dev/offprint/internal/store"
@@ -38,8 +39,8 @@ func TestDataMovesBetweenEngines(t *testing.T) {
 	wantEveryTableFilled(t, data)
 	if *writeSample {
 		r, err := backup.NewReader(bytes.NewReader(data))
-		check(t, err)
-		check(t, os.WriteFile(fmt.Sprintf("testdata/schema-%04d.backup", r.Header.Schema), data, 0o644))
+		assert.OK(t, err)
+		assert.OK(t, os.WriteFile(fmt.Sprintf("testdata/schema-%04d.backup", r.Header.Schema), data, 0o644))
 	}
 
 	company := start(t, testpg.Start(t).Database(t))
@@ -77,7 +78,7 @@ func (l *lab) wantNothingOld(other *lab, f filled) {
 	t := l.t
 	for _, token := range []string{f.token, other.Token} {
 		old, err := client.New(l.URL, token)
-		check(t, err)
+		assert.OK(t, err)
 		if _, err := client.Call(t.Context(), old, api.GetArtifact, api.VersionInput{Target: f.page}); !artifact.Is(err, artifact.CodeUnauthorized) {
 			t.Errorf("an old token got %v", err)
 		}
@@ -113,7 +114,7 @@ func TestSamplesOfEveryFormatAreRestored(t *testing.T) {
 	var data []byte
 	for _, sample := range samples {
 		data, err = os.ReadFile(sample)
-		check(t, err)
+		assert.OK(t, err)
 		l := start(t, "")
 		l.restore(data)
 		l.wantFilled()
@@ -166,11 +167,11 @@ func TestABackupIsOfOneMoment(t *testing.T) {
 func TestARefusedBackupChangesNothing(t *testing.T) {
 	t.Parallel()
 	data, err := os.ReadFile("testdata/schema-0014.backup")
-	check(t, err)
+	assert.OK(t, err)
 	var newer bytes.Buffer
 	w, err := backup.NewWriter(&newer, backup.Header{Schema: 9999})
-	check(t, err)
-	check(t, w.End(nil))
+	assert.OK(t, err)
+	assert.OK(t, w.End(nil))
 	l := start(t, "")
 	refuse := func(data []byte, want string) {
 		t.Helper()
@@ -196,7 +197,7 @@ func TestARefusedBackupChangesNothing(t *testing.T) {
 func TestOnlyAWholeBackupIsSaved(t *testing.T) {
 	t.Parallel()
 	data, err := os.ReadFile("testdata/schema-0014.backup")
-	check(t, err)
+	assert.OK(t, err)
 	dir := t.TempDir()
 	file := filepath.Join(dir, "a.backup")
 	save := func(data []byte) error {
@@ -213,19 +214,19 @@ func TestOnlyAWholeBackupIsSaved(t *testing.T) {
 	}
 	l := start(t, "")
 	l.page("", "lost")
-	check(t, os.RemoveAll(filepath.Join(l.dir, "packs")))
+	assert.OK(t, os.RemoveAll(filepath.Join(l.dir, "packs")))
 	if err := save(l.backup()); !artifact.Is(err, artifact.CodeCorrupt) {
 		t.Errorf("a missing pack gave %v", err)
 	}
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Fatalf("failures left %v", left)
 	}
-	check(t, save(data))
+	assert.OK(t, save(data))
 	if err := save(data); !artifact.Is(err, artifact.CodeInvalid) {
 		t.Errorf("saving over a file gave %v", err)
 	}
 	info, err := os.Stat(file)
-	if check(t, err); info.Mode().Perm() != 0o600 || info.Size() != int64(len(data)) {
+	if assert.OK(t, err); info.Mode().Perm() != 0o600 || info.Size() != int64(len(data)) {
 		t.Errorf("the file has mode %v and %d bytes", info.Mode(), info.Size())
 	}
 }
@@ -242,7 +243,7 @@ func TestTheRestorerMayAlsoBeInTheBackup(t *testing.T) {
 	to := start(t, "")
 	c, _ = to.User(t, "ann")
 	ann := to.as(c)
-	check(t, to.Core.Store.SetAdmins(t.Context(), []string{must(ann, api.WhoAmI, api.None{}).User.ID}))
+	assert.OK(t, to.Core.Store.SetAdmins(t.Context(), []string{must(ann, api.WhoAmI, api.None{}).User.ID}))
 	done := ann.restore(from.backup())
 	if mine := must(ann, api.ListArtifacts, api.ListArtifactsInput{}).Items; len(mine) != 2 || len(done.Unnamed) != 1 {
 		t.Errorf("ann has %+v after %+v", mine, done)
@@ -256,14 +257,14 @@ func TestADisabledUserStaysSoOnAServerThatHasThem(t *testing.T) {
 	for _, name := range []string{"ann", "bob"} {
 		from.Share(t, page.Artifact, name, artifact.RoleViewer)
 		user, err := from.Core.Store.UserByName(t.Context(), name)
-		check(t, err)
-		check(t, from.Core.Store.SetDisabled(t.Context(), user.ID, true))
+		assert.OK(t, err)
+		assert.OK(t, from.Core.Store.SetDisabled(t.Context(), user.ID, true))
 	}
 	to := start(t, "")
 	ann, _ := to.User(t, "ann")
 	c, _ := to.User(t, "bob")
 	bob := to.as(c)
-	check(t, to.Core.Store.SetAdmins(t.Context(), []string{must(bob, api.WhoAmI, api.None{}).User.ID}))
+	assert.OK(t, to.Core.Store.SetAdmins(t.Context(), []string{must(bob, api.WhoAmI, api.None{}).User.ID}))
 	bob.restore(from.backup()) // which also checks that it did not lock bob out
 	if _, err := client.Call(t.Context(), ann, api.GetArtifact, api.VersionInput{Target: page}); !artifact.Is(err, artifact.CodeUnauthorized) {
 		t.Errorf("ann was disabled, and reading the page gave %v", err)
@@ -273,28 +274,28 @@ func TestADisabledUserStaysSoOnAServerThatHasThem(t *testing.T) {
 func TestOlderDataIsMigrated(t *testing.T) {
 	t.Parallel()
 	data, err := os.ReadFile("testdata/schema-0014.backup")
-	check(t, err)
+	assert.OK(t, err)
 	r, err := backup.NewReader(bytes.NewReader(data))
-	check(t, err)
+	assert.OK(t, err)
 	// This is the sample, less what the migrations after the eleventh added.
 	var older bytes.Buffer
 	w, err := backup.NewWriter(&older, backup.Header{Schema: 11})
-	check(t, err)
+	assert.OK(t, err)
 	for part, err := r.Next(); !errors.Is(err, io.EOF); part, err = r.Next() {
-		if check(t, err); part.Kind == backup.KindPack {
-			check(t, w.Write(part, r))
+		if assert.OK(t, err); part.Kind == backup.KindPack {
+			assert.OK(t, w.Write(part, r))
 		} else if part.Name != "damage" {
 			var rows store.EncodedRows
-			check(t, r.JSON(&rows))
+			assert.OK(t, r.JSON(&rows))
 			kept := len(rows.Columns) - map[string]int{"artifacts": 2, "packs": 1}[part.Name]
 			rows.Columns = rows.Columns[:kept]
 			for i := range rows.Values {
 				rows.Values[i] = rows.Values[i][:kept]
 			}
-			check(t, w.WriteJSON(part.Kind, part.Name, rows))
+			assert.OK(t, w.WriteJSON(part.Kind, part.Name, rows))
 		}
 	}
-	check(t, w.End(nil))
+	assert.OK(t, w.End(nil))
 	l := start(t, "")
 	l.restore(older.Bytes())
 	l.wantFilled()

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/store"
 )
 
@@ -15,7 +16,7 @@ func TestABackupHoldsNoKeyOfTheServer(t *testing.T) {
 	t.Parallel()
 	l := start(t, "")
 	const tlsKey = "the key of a certificate"
-	check(t, l.Core.Store.SetCertificate(t.Context(), "example.com", tlsKey))
+	assert.OK(t, l.Core.Store.SetCertificate(t.Context(), "example.com", tlsKey))
 	data := l.backup()
 	for name, key := range map[string][]byte{"TLS": []byte(tlsKey), "signing": l.Core.Secret()} {
 		if bytes.Contains(data, key) {
@@ -29,7 +30,7 @@ func TestAFailingDiskIsNotBlamedOnTheDatabase(t *testing.T) {
 	l := start(t, "")
 	l.page("", "text")
 	dump, err := l.Core.Store.Dump(t.Context())
-	check(t, err)
+	assert.OK(t, err)
 	defer dump.Close()
 	if err := dump.Packs(t.Context(), func(store.Pack, bool) error { return syscall.EIO }); !errors.Is(err, syscall.EIO) {
 		t.Errorf("got %v", err)

@@ -18,6 +18,7 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/design"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/backup"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/service"
@@ -44,24 +45,15 @@ func (l *lab) as(c *client.Client) *lab {
 	return &lab{&s, l.t, l.dir}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func must[In, Out any](l *lab, op api.Op[In, Out], in In) Out {
 	l.t.Helper()
-	out, err := client.Call(l.t.Context(), l.Client, op, in)
-	check(l.t, err)
-	return out
+	return testserver.Call(l.t, l.Client, op, in)
 }
 
 func (l *lab) read(d api.Download) []byte {
 	defer d.Body.Close()
 	data, err := io.ReadAll(d.Body)
-	check(l.t, err)
+	assert.OK(l.t, err)
 	return data
 }
 
@@ -108,15 +100,15 @@ func (l *lab) fill() (f filled) {
 	const source = "# Plan\n\n```decision\nid: db\nquestion: Which?\noptions: [pg, lite]\n```\n"
 	f.page = l.page("", "first")
 	account, err := db.AccountOf(ctx, "https://id.example.com", "1", "ann")
-	check(l.t, err)
+	assert.OK(l.t, err)
 	token, actor := service.NewSecret(), artifact.Actor{User: account.User, Credential: artifact.NewID(), Scope: artifact.ScopeFull}
-	check(l.t, db.AddCredential(ctx, store.Credential{Actor: actor, Kind: store.KindSignIn}, token))
+	assert.OK(l.t, db.AddCredential(ctx, store.Credential{Actor: actor, Kind: store.KindSignIn}, token))
 	browser, err := client.New(l.URL, token)
-	check(l.t, err)
+	assert.OK(l.t, err)
 	ann := l.as(browser)
 	l.Share(l.t, f.page.Artifact, "ann", artifact.RoleCommenter)
 	l.Publish(l.t, f.page.Artifact, "a.md", map[string]string{"a.md": source, "b.bin": "\x00\xff\n"}, func(m *artifact.Manifest) {
-		check(l.t, json.Unmarshal([]byte(`{"decisions":true,"db":{"votes":"commenters"}}`), &m.Capabilities))
+		assert.OK(l.t, json.Unmarshal([]byte(`{"decisions":true,"db":{"votes":"commenters"}}`), &m.Capabilities))
 	})
 	f.token, f.link = token, l.Link(l.t, f.page.Artifact, artifact.RoleViewer)
 	thread := must(ann, api.AddComment, api.AddCommentInput{Target: f.page, Text: "Why? ☃"})
@@ -125,19 +117,19 @@ func (l *lab) fill() (f filled) {
 	must(ann, api.RequestAccess, api.RequestAccessInput{Target: f.page, Role: artifact.RoleEditor})
 	must(l, api.SetDocument, vote(f.page, "one"))
 	l.asset(f.page, "an asset")
-	check(l.t, db.BindTasks(ctx, f.page.Artifact, "tracker"))
+	assert.OK(l.t, db.BindTasks(ctx, f.page.Artifact, "tracker"))
 	_, err = db.WriteTask(ctx, f.page.Artifact, "tracker", "é", func(t *api.Task) error { t.Title = "Fix it"; return nil })
-	check(l.t, err)
+	assert.OK(l.t, err)
 	_, err = db.ClaimOutput(ctx, store.Output{Artifact: f.page.Artifact, Request: "r"}, 0, func(_, _ api.AssetUsage) (int64, error) { return 1, nil })
-	check(l.t, err)
-	check(l.t, db.Subscribe(ctx, "bridge", f.page.Artifact, api.Subscription{}))
+	assert.OK(l.t, err)
+	assert.OK(l.t, db.Subscribe(ctx, "bridge", f.page.Artifact, api.Subscription{}))
 	must(l, api.SubmitRun, testserver.RunInput("report", "{}\n"))
-	check(l.t, db.MarkDamaged(ctx, f.page.Artifact, artifact.Sum([]byte("lost")), ""))
+	assert.OK(l.t, db.MarkDamaged(ctx, f.page.Artifact, artifact.Sum([]byte("lost")), ""))
 	_, err = db.PutPlugin(ctx, store.Plugin{ID: "notes", Manifest: `{"id":"notes"}`, Digest: "0"}, "1.0.0", strings.NewReader("an archive"))
-	check(l.t, err)
-	check(l.t, db.SavePluginSettings(ctx, "notes", []store.PluginSetting{{Key: "room", Value: `"é"`}}))
+	assert.OK(l.t, err)
+	assert.OK(l.t, db.SavePluginSettings(ctx, "notes", []store.PluginSetting{{Key: "room", Value: `"é"`}}))
 	_, err = db.SetStored(ctx, "notes", api.SetStoredInput{Key: "é", Value: json.RawMessage(`[1]`)})
-	check(l.t, err)
+	assert.OK(l.t, err)
 
 	first, second := testserver.Input("", map[string]string{"a": "one"}), testserver.Input("", map[string]string{"a": "two"})
 	first.Kind, first.Key, first.Source = artifact.KindDesign, artifact.NewID(), &api.Source{Commit: strings.Repeat("a", 40), Branch: "main"}
@@ -174,16 +166,16 @@ func graded(project api.Target) api.FindGradesInput {
 // rowCounts reads a backup, and counts the rows of each table.
 func rowCounts(t *testing.T, data []byte) map[string]int {
 	r, err := backup.NewReader(bytes.NewReader(data))
-	check(t, err)
+	assert.OK(t, err)
 	counts := map[string]int{}
 	for {
 		part, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return counts
 		}
-		if check(t, err); part.Kind == backup.KindRows {
+		if assert.OK(t, err); part.Kind == backup.KindRows {
 			var rows store.EncodedRows
-			check(t, r.JSON(&rows))
+			assert.OK(t, r.JSON(&rows))
 			counts[part.Name] += len(rows.Values)
 		}
 	}
@@ -192,7 +184,7 @@ func rowCounts(t *testing.T, data []byte) map[string]int {
 func wantEveryTableFilled(t *testing.T, data []byte) {
 	t.Helper()
 	tables, err := store.Tables()
-	check(t, err)
+	assert.OK(t, err)
 	counts := rowCounts(t, data)
 	for _, table := range tables {
 		if counts[table] == 0 && !slices.Contains(store.UnrestoredTables(), table) {

@@ -8,6 +8,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/store"
@@ -21,13 +22,6 @@ type review struct {
 	t        *testing.T
 	target   api.Target
 	ann, bob *client.Client
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func startReview(t *testing.T, s *testserver.Server) *review {
@@ -45,12 +39,12 @@ func (r *review) publish(question, preamble string) {
 
 func (r *review) commenter(name string) *client.Client {
 	user, err := r.Core.Store.EnsureUser(r.t.Context(), artifact.User{ID: artifact.NewID(), Name: name}, false)
-	check(r.t, err)
+	assert.OK(r.t, err)
 	actor, secret := artifact.Actor{User: user, Credential: artifact.NewID(), Scope: artifact.ScopeFull}, service.NewSecret()
-	check(r.t, r.Core.Store.AddCredential(r.t.Context(), store.Credential{Actor: actor, Kind: store.KindSignIn}, secret))
+	assert.OK(r.t, r.Core.Store.AddCredential(r.t.Context(), store.Credential{Actor: actor, Kind: store.KindSignIn}, secret))
 	r.Share(r.t, r.target.Artifact, name, artifact.RoleCommenter)
 	c, err := client.New(r.URL, secret)
-	check(r.t, err)
+	assert.OK(r.t, err)
 	return c
 }
 
@@ -68,7 +62,7 @@ func (r *review) reopen(c *client.Client) error {
 func (r *review) state(c *client.Client) api.Decision {
 	r.t.Helper()
 	list, err := client.Call(r.t.Context(), c, api.ListDecisions, api.VersionInput{Target: r.target})
-	check(r.t, err)
+	assert.OK(r.t, err)
 	return list.Items[0]
 }
 
@@ -82,7 +76,7 @@ func (r *review) refused(err error, code artifact.Code) {
 func (r *review) expectNotices(c *client.Client, want int) {
 	r.t.Helper()
 	inbox, err := client.Call(r.t.Context(), c, api.ListInbox, api.ListInboxInput{})
-	check(r.t, err)
+	assert.OK(r.t, err)
 	got := 0
 	for _, n := range inbox.Items {
 		if n.Kind == api.NoticeDecision {
@@ -118,9 +112,9 @@ func life(r *review) {
 	if !artifact.Is(existing, artifact.CodeStale) || missing == nil || existing.Error() != missing.Error() {
 		t.Fatalf("with the history closed: %v, and %v", existing, missing)
 	}
-	check(t, r.Core.Store.SetHistory(t.Context(), r.target.Artifact, true))
-	check(t, r.resolve(r.ann, 1, "pg"))
-	check(t, r.Core.Store.SetHistory(t.Context(), r.target.Artifact, false))
+	assert.OK(t, r.Core.Store.SetHistory(t.Context(), r.target.Artifact, true))
+	assert.OK(t, r.resolve(r.ann, 1, "pg"))
+	assert.OK(t, r.Core.Store.SetHistory(t.Context(), r.target.Artifact, false))
 	if a := r.state(r.Client).Answer; a == nil || a.By.Name != "ann" || a.Version != 1 || a.Wording.Question != "Which?" ||
 		a.Note != "why\x00" || a.At.IsZero() || !slices.Equal(a.Choices, []string{"pg"}) {
 		t.Fatalf("the answer is %+v", a)
@@ -137,8 +131,8 @@ func life(r *review) {
 		t.Errorf("a commenter sees an earlier version's wording: %+v", d.History)
 	}
 	r.refused(r.resolve(r.bob, 2, "lite"), artifact.CodeStale)
-	check(t, r.resolve(r.bob, 3, "lite"))
-	check(t, r.reopen(r.bob))
+	assert.OK(t, r.resolve(r.bob, 3, "lite"))
+	assert.OK(t, r.reopen(r.bob))
 	r.expectNotices(r.ann, 3)
 	if d := r.state(r.Client); d.Answer != nil || len(d.History) != 2 || d.History[0].ReopenedBy.User.Name != "bob" {
 		t.Fatalf("after reopening: %+v", d)
@@ -154,6 +148,6 @@ func life(r *review) {
 		if won := slices.DeleteFunc(errs, func(err error) bool { return artifact.Is(err, artifact.CodeConflict) }); len(won) != 1 || won[0] != nil {
 			t.Fatalf("a race ended in %v", won)
 		}
-		check(t, r.reopen(r.Client))
+		assert.OK(t, r.reopen(r.Client))
 	}
 }

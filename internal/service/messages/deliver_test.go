@@ -16,6 +16,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testpg"
 	"github.com/offprint-dev/offprint/internal/testserver"
@@ -151,10 +152,10 @@ func TestWhatWaitsOutlastsARestartAndADisable(t *testing.T) {
 	}
 	equal(t, bot.enable(s).want("first"), first)
 	_, err := s.Plugins.Disable(t.Context(), "bot")
-	check(t, err)
+	assert.OK(t, err)
 	say(t, s.Client, target, "while disabled")
 	_, err = s.Plugins.Enable(t.Context(), "bot", false)
-	check(t, err)
+	assert.OK(t, err)
 	say(t, s.Client, target, "third")
 	for _, text := range []string{"first", "second", "third"} {
 		bot.want(text)
@@ -167,7 +168,7 @@ func TestMissedTicksRunAsOne(t *testing.T) {
 	m.Schedules = []plugin.Schedule{{Name: "poll", Every: "1s"}}
 	yesterday := time.Now().Add(-24 * time.Hour).UTC().Truncate(time.Second)
 	_, err := s.Core.Store.ScheduleDue(t.Context(), "bot", "poll", "1s", yesterday)
-	check(t, err)
+	assert.OK(t, err)
 	began := time.Now()
 	bot := newEar(t, m).enable(s)
 	equal(t, receive(t, bot.ticks), plugin.Tick{Name: "poll", Time: yesterday})
@@ -182,7 +183,7 @@ func TestOneOfTwoNodesTakesEach(t *testing.T) {
 	start := func(t *testing.T) *testserver.Server {
 		return testserver.Start(t, func(c *server.Config) {
 			c.Database = database
-			check(t, os.Symlink(packs, filepath.Join(c.DataDir, "packs")))
+			assert.OK(t, os.Symlink(packs, filepath.Join(c.DataDir, "packs")))
 		})
 	}
 	m := manifest("bot", artifact.RoleViewer, api.EventComment)

@@ -11,18 +11,12 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/plugintesting"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/plugin"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
@@ -110,7 +104,7 @@ func (e *ear) want(text string) plugin.Delivery {
 
 func try[In, Out any](e *ear, s *testserver.Server, op api.Op[In, Out], in In) (Out, error) {
 	p, err := s.Plugins.Get(e.t.Context(), e.m.ID)
-	check(e.t, err)
+	assert.OK(e.t, err)
 	return service.Invoke(e.t.Context(), s.Core, p.Actor, op, in)
 }
 
@@ -118,6 +112,6 @@ func try[In, Out any](e *ear, s *testserver.Server, op api.Op[In, Out], in In) (
 func as[In, Out any](e *ear, s *testserver.Server, op api.Op[In, Out], in In) Out {
 	e.t.Helper()
 	out, err := try(e, s, op, in)
-	check(e.t, err)
+	assert.OK(e.t, err)
 	return out
 }

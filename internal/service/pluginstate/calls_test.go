@@ -13,6 +13,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/plugin"
@@ -24,15 +25,15 @@ func TestAPluginSeesWhatItHasARoleOn(t *testing.T) {
 	shared, private := s.Publish(t, "", "a.md", map[string]string{"a.md": "a"}).ID, s.Publish(t, "", "b.md", map[string]string{"b.md": "b"}).ID
 	s.Share(t, shared, "narrow", artifact.RoleCommenter)
 	for h, want := range map[*plugin.Host]int{wide: 2, narrow: 1} {
-		if got := must(plugin.Call(ctx, h, api.ListArtifacts, api.ListArtifactsInput{})).Items; len(got) != want {
+		if got := assert.Must(plugin.Call(ctx, h, api.ListArtifacts, api.ListArtifactsInput{})).Items; len(got) != want {
 			t.Errorf("%s lists %d artifacts, want %d", h.Hello().ID, len(got), want)
 		}
 	}
 	events := api.ListEventsInput{Target: api.Target{Artifact: private}}
-	must(plugin.Call(ctx, wide, api.ListEvents, events))
+	assert.Must(plugin.Call(ctx, wide, api.ListEvents, events))
 	refused(plugin.Call(ctx, narrow, api.ListEvents, events))(t, artifact.CodeNotFound)
 	comment := api.AddCommentInput{Target: api.Target{Artifact: shared}, Text: "Hello"}
-	must(plugin.Call(ctx, narrow, api.AddComment, comment))
+	assert.Must(plugin.Call(ctx, narrow, api.AddComment, comment))
 	refused(plugin.Call(ctx, wide, api.AddComment, comment))(t, artifact.CodeForbidden)
 
 	metrics := httptest.NewRecorder()
@@ -45,7 +46,7 @@ func TestAPluginSeesWhatItHasARoleOn(t *testing.T) {
 func TestIdentityComesFromTheHostAlone(t *testing.T) {
 	ctx, s := t.Context(), testserver.Start(t)
 	h := puppet(t, s, plugin.Manifest{ID: "one"})
-	if me := must(plugin.Call(ctx, h, api.WhoAmI, api.None{})); me.Plugin != "one" || me.User.Name != "one" || me.IsAdmin {
+	if me := assert.Must(plugin.Call(ctx, h, api.WhoAmI, api.None{})); me.Plugin != "one" || me.User.Name != "one" || me.IsAdmin {
 		t.Errorf("it is %+v", me)
 	}
 	claiming := api.Op[map[string]any, api.Identity]{Spec: api.WhoAmI.Spec}
@@ -60,8 +61,8 @@ func TestIdentityComesFromTheHostAlone(t *testing.T) {
 
 	in := testserver.Input("a.md", map[string]string{"a.md": "mine"})
 	in.Key, in.SignIn = artifact.NewID(), true
-	made := must(plugin.Call(ctx, h, api.Publish, in))
-	must(plugin.Call(ctx, h, api.DeleteArtifact, api.Target{Artifact: made.ID}))
+	made := assert.Must(plugin.Call(ctx, h, api.Publish, in))
+	assert.Must(plugin.Call(ctx, h, api.DeleteArtifact, api.Target{Artifact: made.ID}))
 	if entry := call(t, s, api.ListAudit, api.ListAuditInput{User: "one"}).Items[0]; made.OpenURL != "" || entry.Plugin != "one" || entry.Artifact != made.ID {
 		t.Errorf("it got the link %q, and the audit log has %+v", made.OpenURL, entry)
 	}
@@ -71,10 +72,10 @@ func TestFilesLargerThanAFrameGoBothWays(t *testing.T) {
 	t.Parallel()
 	ctx, s := t.Context(), testserver.Start(t)
 	h := puppet(t, s, plugin.Manifest{ID: "files"})
-	data := hex.AppendEncode(nil, must(io.ReadAll(io.LimitReader(rand.NewChaCha8([32]byte{8}), 3<<18+7))))
+	data := hex.AppendEncode(nil, assert.Must(io.ReadAll(io.LimitReader(rand.NewChaCha8([32]byte{8}), 3<<18+7))))
 	in := testserver.Input("a.md", map[string]string{"a.md": "a", "b.txt": string(data)})
 	in.Key = artifact.NewID()
-	target := api.Target{Artifact: must(plugin.Call(ctx, h, api.Publish, in)).ID}
+	target := api.Target{Artifact: assert.Must(plugin.Call(ctx, h, api.Publish, in)).ID}
 	upload := func(body []byte) (api.Asset, error) {
 		return plugin.Call(ctx, h, api.UploadAsset, api.UploadAssetInput{
 			Upload: api.Upload{Body: bytes.NewReader(body)}, Target: target, Name: "b.txt", Size: int64(len(data)), Digest: artifact.Sum(data),
@@ -86,10 +87,10 @@ func TestFilesLargerThanAFrameGoBothWays(t *testing.T) {
 		}
 	}
 	for _, d := range []api.Download{
-		must(plugin.Call(ctx, h, api.ReadAsset, api.AssetInput{Target: target, Asset: must(upload(data)).ID})),
-		must(plugin.Call(ctx, h, api.ReadFiles, api.ReadFilesInput{VersionInput: api.VersionInput{Target: target}, Paths: []string{"b.txt"}})),
+		assert.Must(plugin.Call(ctx, h, api.ReadAsset, api.AssetInput{Target: target, Asset: assert.Must(upload(data)).ID})),
+		assert.Must(plugin.Call(ctx, h, api.ReadFiles, api.ReadFilesInput{VersionInput: api.VersionInput{Target: target}, Paths: []string{"b.txt"}})),
 	} {
-		if got := must(io.ReadAll(d.Body)); !bytes.Equal(got, data) || d.Body.Close() != nil {
+		if got := assert.Must(io.ReadAll(d.Body)); !bytes.Equal(got, data) || d.Body.Close() != nil {
 			t.Errorf("read %d other bytes", len(got))
 		}
 	}
@@ -99,13 +100,13 @@ func TestStorageIsPrivateAndBounded(t *testing.T) {
 	ctx, s := t.Context(), testserver.Start(t)
 	one, two := puppet(t, s, plugin.Manifest{ID: "one"}), puppet(t, s, plugin.Manifest{ID: "two"})
 	set := func(key string, value any, revision *int64) (api.Stored, error) {
-		return plugin.Call(ctx, one, api.SetStored, api.SetStoredInput{Key: key, Value: must(json.Marshal(value)), IfRevision: revision})
+		return plugin.Call(ctx, one, api.SetStored, api.SetStoredInput{Key: key, Value: assert.Must(json.Marshal(value)), IfRevision: revision})
 	}
-	first := must(set("k", nil, new(int64)))
+	first := assert.Must(set("k", nil, new(int64)))
 	refused(set("k", 2, new(int64)))(t, artifact.CodeConflict)
 	refused(plugin.Call(ctx, two, api.GetStored, api.StorageKey{Key: "k"}))(t, artifact.CodeNotFound)
-	must(plugin.Call(ctx, one, api.DeleteStored, api.DeleteStoredInput{Key: "k", IfRevision: &first.Revision}))
-	must(set("k", 3, new(int64)))
+	assert.Must(plugin.Call(ctx, one, api.DeleteStored, api.DeleteStoredInput{Key: "k", IfRevision: &first.Revision}))
+	assert.Must(set("k", 3, new(int64)))
 	refused(set("k", 4, &first.Revision))(t, artifact.CodeConflict)
 	for _, key := range []string{"", "a\x00", "a\xff"} {
 		refused(set(key, 1, nil))(t, artifact.CodeInvalid)
@@ -113,11 +114,11 @@ func TestStorageIsPrivateAndBounded(t *testing.T) {
 	refused(set(strings.Repeat("k", api.MaxStorageKey+1), 1, nil))(t, artifact.CodeLimit)
 	refused(set("k", strings.Repeat("x", api.MaxStorageValue-1), nil))(t, artifact.CodeLimit)
 	for _, key := range []string{"a", "b", "c", "d"} {
-		must(set(key, strings.Repeat("x", api.MaxStorageValue-2), nil))
+		assert.Must(set(key, strings.Repeat("x", api.MaxStorageValue-2), nil))
 	}
 	var keys string
 	for in := (api.ListStoredInput{}); ; {
-		page := must(plugin.Call(ctx, one, api.ListStored, in))
+		page := assert.Must(plugin.Call(ctx, one, api.ListStored, in))
 		for _, e := range page.Items {
 			keys += e.Key
 		}
@@ -138,5 +139,5 @@ func TestEachPluginIsPacedAlone(t *testing.T) {
 		_, err = plugin.Call(t.Context(), one, api.DeleteStored, api.DeleteStoredInput{Key: "k"})
 	}
 	refused(0, err)(t, artifact.CodeTooFast)
-	must(plugin.Call(t.Context(), two, api.DeleteStored, api.DeleteStoredInput{Key: "k"}))
+	assert.Must(plugin.Call(t.Context(), two, api.DeleteStored, api.DeleteStoredInput{Key: "k"}))
 }

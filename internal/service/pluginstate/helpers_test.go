@@ -9,7 +9,7 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
-	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/plugintesting"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/plugin"
@@ -51,20 +51,9 @@ func careless() *plugin.Plugin {
 	return p
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func call[In, Out any](t *testing.T, s *testserver.Server, op api.Op[In, Out], in In) Out {
 	t.Helper()
-	out, err := client.Call(t.Context(), s.Client, op, in)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return out
+	return testserver.Call(t, s.Client, op, in)
 }
 
 func refused[T any](_ T, err error) func(*testing.T, artifact.Code) {
@@ -78,7 +67,7 @@ func refused[T any](_ T, err error) func(*testing.T, artifact.Code) {
 
 func values(id, object string) api.ConfigurePluginInput {
 	in := api.ConfigurePluginInput{Plugin: id}
-	return must(in, json.Unmarshal([]byte(object), &in.Values))
+	return assert.Must(in, json.Unmarshal([]byte(object), &in.Values))
 }
 
 // puppet enables a plugin, and returns its way to the server.

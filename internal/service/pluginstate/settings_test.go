@@ -13,6 +13,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/pluginhost/settings"
 	"github.com/offprint-dev/offprint/internal/plugintesting"
 	"github.com/offprint-dev/offprint/internal/server"
@@ -59,12 +60,12 @@ func TestADisabledPluginIsSetUpAndItsSecretGoesNowhere(t *testing.T) {
 	plugintesting.Start(t, s, "loud")
 	download := call(t, s, api.Backup, api.None{})
 	defer download.Body.Close()
-	backup := must(io.ReadAll(download.Body))
-	everything := must(json.Marshal([]any{saved, call(t, s, api.ListAudit, api.ListAuditInput{})}))
-	for _, path := range must(filepath.Glob(filepath.Join(dir, "offprint.db*"))) {
-		everything = append(everything, must(os.ReadFile(path))...)
+	backup := assert.Must(io.ReadAll(download.Body))
+	everything := assert.Must(json.Marshal([]any{saved, call(t, s, api.ListAudit, api.ListAuditInput{})}))
+	for _, path := range assert.Must(filepath.Glob(filepath.Join(dir, "offprint.db*"))) {
+		everything = append(everything, assert.Must(os.ReadFile(path))...)
 	}
-	key := bytes.TrimSpace(must(os.ReadFile(filepath.Join(dir, settings.KeyFile))))
+	key := bytes.TrimSpace(assert.Must(os.ReadFile(filepath.Join(dir, settings.KeyFile))))
 	if bytes.Contains(everything, []byte(secret)) || bytes.Contains(everything, key) {
 		t.Error("the secret or the key is in an answer or the database")
 	}
@@ -75,7 +76,7 @@ func TestADisabledPluginIsSetUpAndItsSecretGoesNowhere(t *testing.T) {
 	if _, err := client.Call(t.Context(), elsewhere.Client, api.EnablePlugin, api.EnablePluginInput{PluginName: name}); err == nil || !strings.Contains(err.Error(), "cannot decrypt") {
 		t.Errorf("enabling it without the key: %v", err)
 	}
-	if info := call(t, elsewhere, api.GetPlugin, name); info.Enabled || info.Account == "loud" || string(must(elsewhere.Core.Store.Stored(t.Context(), "loud", "count")).Value) != "1" {
+	if info := call(t, elsewhere, api.GetPlugin, name); info.Enabled || info.Account == "loud" || string(assert.Must(elsewhere.Core.Store.Stored(t.Context(), "loud", "count")).Value) != "1" {
 		t.Error("the restore left it enabled, gave it a person's account, or lost its storage")
 	}
 	call(t, elsewhere, api.ConfigurePlugin, values("loud", `{"token": "another"}`))

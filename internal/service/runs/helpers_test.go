@@ -25,9 +25,7 @@ func (c caller) check(err error) {
 
 func must[In, Out any](c caller, op api.Op[In, Out], in In) Out {
 	c.Helper()
-	out, err := client.Call(c.Context(), c.client, op, in)
-	c.check(err)
-	return out
+	return testserver.Call(c, c.client, op, in)
 }
 
 func refused[In, Out any](c caller, code artifact.Code, op api.Op[In, Out], in In) {

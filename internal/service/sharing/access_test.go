@@ -11,6 +11,7 @@ import (
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/service/sharing"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
@@ -26,14 +27,14 @@ func TestLostAccessEndsAtOnce(t *testing.T) {
 	browser.get(200, s.SignInURL(t, ana, id))
 	frame := func(query string) string {
 		var f struct{ URL string }
-		check(t, json.Unmarshal([]byte(browser.get(200, s.Core.Site.URL("/frame/"+id+query))), &f))
+		assert.OK(t, json.Unmarshal([]byte(browser.get(200, s.Core.Site.URL("/frame/"+id+query))), &f))
 		return f.URL
 	}
 	keyed, content := frame("?single"), s.Core.Site.ContentURL(id, 0)
 	enter, err := http.NewRequestWithContext(t.Context(), http.MethodGet, frame(""), nil)
-	check(t, err)
+	assert.OK(t, err)
 	entered, err := client.NewTransport().RoundTrip(enter)
-	check(t, err)
+	assert.OK(t, err)
 	entered.Body.Close()
 	cookie := entered.Cookies()[0].Name + "=" + entered.Cookies()[0].Value
 	expect := func(status int) {
@@ -70,7 +71,7 @@ func TestThePublicSeesTheHeadOnly(t *testing.T) {
 	signedOut := newVisitor(t)
 	signedOut.get(200, s.SignInURL(t, s.Client, ""))
 	dead, err := client.New(s.URL, signedOut.Jar.Cookies(site.Viewer)[0].Value)
-	check(t, err)
+	assert.OK(t, err)
 	testserver.Call(t, dead, api.SignOut, api.None{})
 	expect := func(status int, addresses []string) {
 		t.Helper()
@@ -115,9 +116,9 @@ func TestGuestsAreMarkedAndBounded(t *testing.T) {
 	secret := path.Base(s.Link(t, target.Artifact, artifact.RoleCommenter))
 	door := sharing.NewDoor(s.Core)
 	admitted, err := door.Admit(t.Context(), secret)
-	check(t, err)
+	assert.OK(t, err)
 	guest, err := client.New(s.URL, admitted.Secret)
-	check(t, err)
+	assert.OK(t, err)
 	comment := api.AddCommentInput{Target: target, Text: "Hello"}
 	testserver.Refused(t, artifact.CodeForbidden, guest, api.AddComment, comment)
 	testserver.Refused(t, artifact.CodeInvalid, guest, api.NameGuest, api.NameGuestInput{Name: " \t"})

@@ -8,16 +8,10 @@ import (
 
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/testserver"
 	"github.com/offprint-dev/offprint/watch"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func people(names ...string) api.Circles { return api.Circles{People: names} }
 
@@ -34,7 +28,7 @@ type visitor struct {
 
 func newVisitor(t *testing.T) *visitor {
 	jar, err := cookiejar.New(nil)
-	check(t, err)
+	assert.OK(t, err)
 	return &visitor{t, http.Client{Jar: jar, Transport: client.NewTransport()}}
 }
 
@@ -42,15 +36,15 @@ func newVisitor(t *testing.T) *visitor {
 func (v *visitor) get(want int, url string, headers ...string) string {
 	v.t.Helper()
 	r, err := http.NewRequestWithContext(v.t.Context(), http.MethodGet, url, nil)
-	check(v.t, err)
+	assert.OK(v.t, err)
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := v.Do(r)
-	check(v.t, err)
+	assert.OK(v.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(v.t, err)
+	assert.OK(v.t, err)
 	if response.StatusCode != want {
 		v.t.Errorf("%s gave %d, want %d: %.300s", url, response.StatusCode, want, body)
 	}

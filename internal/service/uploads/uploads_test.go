@@ -13,18 +13,12 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/assets"
 	"github.com/offprint-dev/offprint/client"
+	"github.com/offprint-dev/offprint/internal/assert"
 	"github.com/offprint-dev/offprint/internal/server"
 	"github.com/offprint-dev/offprint/internal/store"
 	"github.com/offprint-dev/offprint/internal/testpg"
 	"github.com/offprint-dev/offprint/internal/testserver"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func expect(t *testing.T, what string, err error, code artifact.Code) {
 	t.Helper()
@@ -45,7 +39,7 @@ func input(id, name, data string) api.UploadAssetInput {
 func upload(t *testing.T, c *client.Client, id, name, data string) api.Asset {
 	t.Helper()
 	a, err := client.Call(t.Context(), c, api.UploadAsset, input(id, name, data))
-	check(t, err)
+	assert.OK(t, err)
 	return a
 }
 
@@ -57,7 +51,7 @@ func remove(t *testing.T, c *client.Client, id, asset string) error {
 func list(t *testing.T, s *testserver.Server, id string, paging api.Paging) api.Assets {
 	t.Helper()
 	got, err := client.Call(t.Context(), s.Client, api.ListAssets, api.ListAssetsInput{Target: api.Target{Artifact: id}, Paging: paging})
-	check(t, err)
+	assert.OK(t, err)
 	return got
 }
 
@@ -99,8 +93,8 @@ func TestWhoUploadsAndDeletes(t *testing.T) {
 	s.Publish(t, id, "index.html", page("two"), declaring)
 	owners, first, second := upload(t, s.Client, id, "a.txt", "text"), upload(t, ann, id, "a.txt", "text"), upload(t, ann, id, "a.txt", "text")
 	expect(t, "another's", remove(t, ann, id, owners.ID), artifact.CodeForbidden)
-	check(t, remove(t, ann, id, first.ID))
-	check(t, remove(t, s.Client, id, second.ID))
+	assert.OK(t, remove(t, ann, id, first.ID))
+	assert.OK(t, remove(t, s.Client, id, second.ID))
 	expect(t, "twice", remove(t, s.Client, id, second.ID), artifact.CodeNotFound)
 
 	other := s.Publish(t, "", "index.html", page("other")).ID
@@ -122,7 +116,7 @@ func testQuotaAndPaging(t *testing.T, database string) {
 	p := s.Publish(t, "", "index.html", page("one"))
 	const room, size = 5, 4
 	filler := store.Asset{Asset: api.Asset{ID: artifact.NewID(), Size: assets.MaxBytes - room*size, Actor: p.Actor}, Pack: "filler"}
-	check(t, s.Core.Store.AddAsset(t.Context(), p.ID, &filler, func(api.AssetUsage) error { return nil }))
+	assert.OK(t, s.Core.Store.AddAsset(t.Context(), p.ID, &filler, func(api.AssetUsage) error { return nil }))
 
 	var group sync.WaitGroup
 	for range 4 * room {
@@ -137,7 +131,7 @@ func testQuotaAndPaging(t *testing.T, database string) {
 	if u := first.Usage; u.Count != room+1 || u.Bytes != u.MaxBytes || len(first.Items) != 4 {
 		t.Fatalf("%+v", first)
 	}
-	check(t, remove(t, s.Client, p.ID, first.Items[3].ID))
+	assert.OK(t, remove(t, s.Client, p.ID, first.Items[3].ID))
 	upload(t, s.Client, p.ID, "a.txt", "text")
 	rest := list(t, s, p.ID, api.Paging{Limit: 4, Cursor: first.NextCursor})
 	if len(rest.Items) != 2 || rest.Items[1].ID != filler.ID || rest.NextCursor != "" {
@@ -154,16 +148,16 @@ func testQuotaAndPaging(t *testing.T, database string) {
 func get(t *testing.T, url string, headers ...string) (int, http.Header, string) {
 	t.Helper()
 	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	check(t, err)
+	assert.OK(t, err)
 	r.Close = true
 	for pair := range slices.Chunk(headers, 2) {
 		r.Header.Set(pair[0], pair[1])
 	}
 	response, err := client.NewTransport().RoundTrip(r)
-	check(t, err)
+	assert.OK(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(t, err)
+	assert.OK(t, err)
 	return response.StatusCode, response.Header, string(body)
 }
 
@@ -205,7 +199,7 @@ func TestAnAssetsURL(t *testing.T) {
 		if body != html || header.Get("Content-Type") != artifact.TypeBinary || !strings.HasPrefix(header.Get("Content-Disposition"), "attachment") {
 			t.Errorf("from the viewer: %v %q", header, body)
 		}
-		check(t, remove(t, s.Client, p.ID, a.ID))
+		assert.OK(t, remove(t, s.Client, p.ID, a.ID))
 		if status, _, _ := get(t, a.URL, "Authorization", bearer, "If-None-Match", `"`+a.Digest.String()+`"`); status != http.StatusNotFound {
 			t.Errorf("deleted: %d", status)
 		}

@@ -40,11 +40,7 @@ func (l *lab) publish() {
 
 func must[In, Out any](l *lab, op api.Op[In, Out], in In) Out {
 	l.t.Helper()
-	out, err := client.Call(l.t.Context(), l.Client, op, in)
-	if err != nil {
-		l.t.Fatal(err)
-	}
-	return out
+	return testserver.Call(l.t, l.Client, op, in)
 }
 
 type post struct {
