@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/builtins"
 	"github.com/offprint-dev/offprint/internal/pluginhost"
 )
@@ -18,7 +19,7 @@ func builtInCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			p := builtins.New(args[0])
 			if p == nil {
-				return Usagef("there is no built-in plugin %q", args[0])
+				return artifact.Usagef("there is no built-in plugin %q", args[0])
 			}
 			signal.Reset(os.Interrupt, syscall.SIGTERM) // it takes signals as any other plugin does
 			p.Main()

@@ -37,7 +37,7 @@ func (a *App) completionCommand() *cobra.Command {
 			case "powershell":
 				return root.GenPowerShellCompletionWithDesc(a.Out.Raw)
 			}
-			return Usagef("unknown shell %q", args[0]).WithHint("Give one of: %s.", strings.Join(cmd.ValidArgs, ", "))
+			return artifact.Usagef("unknown shell %q", args[0]).WithHint("Give one of: %s.", strings.Join(cmd.ValidArgs, ", "))
 		},
 	}
 }

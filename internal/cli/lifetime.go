@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"time"
+
+	"github.com/offprint-dev/offprint/artifact"
 )
 
 // Lifetime is how long something lasts, as a flag's value: 90m, 12h, 30d, 2w, or
@@ -20,9 +22,9 @@ func (l *Lifetime) Set(text string) error {
 	d, ok := parseLifetime(text)
 	switch {
 	case !ok:
-		return Usagef("give a length of time such as 12h or 30d, or a date such as 2030-01-31")
+		return artifact.Usagef("give a length of time such as 12h or 30d, or a date such as 2030-01-31")
 	case text != "never" && (d <= 0 || d > maxDays*day):
-		return Usagef("it must end in the future, within 100 years")
+		return artifact.Usagef("it must end in the future, within 100 years")
 	}
 	*l = Lifetime(d)
 	return nil

@@ -1,6 +1,10 @@
 package cli
 
-import "time"
+import (
+	"time"
+
+	"github.com/offprint-dev/offprint/artifact"
+)
 
 // Moment is a time as a flag's value: a date, a moment, or how long ago, such as 90m or 7d.
 type Moment time.Time
@@ -11,7 +15,7 @@ func (m *Moment) Set(text string) error {
 	if !ok {
 		ago, ok := parseLifetime(text)
 		if !ok || ago <= 0 {
-			return Usagef("give a length of time such as 12h or 30d, or a date such as 2030-01-31")
+			return artifact.Usagef("give a length of time such as 12h or 30d, or a date such as 2030-01-31")
 		}
 		t = time.Now().Add(-ago)
 	}

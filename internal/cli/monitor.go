@@ -28,18 +28,18 @@ func (a *App) monitor(ctx context.Context, config *server.Config, m Monitoring) 
 	case "text":
 		json = false
 	default:
-		return nil, Usagef("%q is not a format of the log", m.LogFormat).WithHint("Give --log-format text or json.")
+		return nil, artifact.Usagef("%q is not a format of the log", m.LogFormat).WithHint("Give --log-format text or json.")
 	}
 	var level slog.Level
 	if m.LogLevel != "" && level.UnmarshalText([]byte(m.LogLevel)) != nil {
-		return nil, Usagef("%q is not a level of the log", m.LogLevel).WithHint("Give --log-level debug, info, warn or error.")
+		return nil, artifact.Usagef("%q is not a level of the log", m.LogLevel).WithHint("Give --log-level debug, info, warn or error.")
 	}
 	if config.Monitoring.DrainDelay < 0 || config.Monitoring.DrainTimeout < 0 {
-		return nil, Usagef("--drain-delay and --drain-timeout cannot be negative")
+		return nil, artifact.Usagef("--drain-delay and --drain-timeout cannot be negative")
 	}
 	if m.MetricsListen != "" {
 		if _, _, err := net.SplitHostPort(m.MetricsListen); err != nil {
-			return nil, Usagef("%q is not an address to serve metrics on", m.MetricsListen).WithHint("Give it as HOST:PORT, such as 127.0.0.1:9090.")
+			return nil, artifact.Usagef("%q is not an address to serve metrics on", m.MetricsListen).WithHint("Give it as HOST:PORT, such as 127.0.0.1:9090.")
 		}
 		if config.Monitoring.Listener, err = (&net.ListenConfig{}).Listen(ctx, "tcp", m.MetricsListen); err != nil {
 			return nil, artifact.Errorf(artifact.CodeFailed, "cannot serve metrics: %w", err).WithHint("Give --metrics-listen a free address of this machine.")

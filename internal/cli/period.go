@@ -1,6 +1,10 @@
 package cli
 
-import "time"
+import (
+	"time"
+
+	"github.com/offprint-dev/offprint/artifact"
+)
 
 // Period is a length of time as a flag's value: 90m, 12h, 30d or 2w.
 type Period time.Duration
@@ -10,7 +14,7 @@ func (p *Period) Set(text string) error {
 	_, isDate := parseDate(text)
 	d, ok := parseLifetime(text)
 	if !ok || isDate {
-		return Usagef("give a length of time such as 12h or 2d")
+		return artifact.Usagef("give a length of time such as 12h or 2d")
 	}
 	*p = Period(d)
 	return nil

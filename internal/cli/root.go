@@ -70,7 +70,7 @@ func (a *App) Run(ctx context.Context, root *cobra.Command, args []string) int {
 		// Parsing stops at the first bad flag, which may come before --json.
 		a.JSON = asksForJSON(args)
 		if _, coded := errors.AsType[*artifact.Error](err); !coded {
-			err = Usagef("%w", err)
+			err = artifact.Usagef("%w", err)
 		}
 	}
 	if ctx.Err() != nil {

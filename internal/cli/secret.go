@@ -55,7 +55,7 @@ func (a *App) ReadSecret(ctx context.Context, name string, limit int64) (string,
 	case strings.ToValidUTF8(secret, "") != secret:
 		return "", artifact.Errorf(artifact.CodeInvalid, "the value of %s is not text", name).WithHint("Save it as UTF-8, or spell bytes in base64.")
 	case secret == "":
-		return "", Usagef("no value was given for %s", name).WithHint("Nothing was saved. Pipe it to standard input, or run the command at a terminal.")
+		return "", artifact.Usagef("no value was given for %s", name).WithHint("Nothing was saved. Pipe it to standard input, or run the command at a terminal.")
 	}
 	return secret, nil
 }

@@ -44,7 +44,7 @@ type supervisor struct {
 func Supervise(ctx context.Context, host Host) error {
 	var o order
 	if err := json.NewDecoder(host.App.In).Decode(&o); err != nil {
-		return cli.Usagef("this command is for `publisher workflow run` alone")
+		return artifact.Usagef("this command is for `publisher workflow run` alone")
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/design/pipeline"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/term"
@@ -26,7 +27,7 @@ and holds wherever the same change turns up: on another branch, or after a squas
 		Args: cli.Args,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.Accept == reject {
-				return cli.Usagef("give one of --accept and --reject")
+				return artifact.Usagef("give one of --accept and --reject")
 			}
 			o.Name = args[0]
 			return runGrade(cmd.Context(), app, p, o)

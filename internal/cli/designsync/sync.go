@@ -83,7 +83,7 @@ func (r *run) command(do func(context.Context) (*design.Verdict, error), cmd *co
 		case err != nil:
 			return err
 		case o.RenderSample < 0:
-			return cli.Usagef("--render-sample takes a number of previews, not %d", o.RenderSample)
+			return artifact.Usagef("--render-sample takes a number of previews, not %d", o.RenderSample)
 		case o.RenderSample == 0 && f.Changed("render-sample"):
 			o.NoRenderCheck = true
 		}

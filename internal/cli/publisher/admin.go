@@ -86,7 +86,7 @@ func gcCommand(app *cli.App) *cobra.Command {
 		Args: cli.Args, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if grace < time.Second {
-				return cli.Usagef("--grace must be at least 1s")
+				return artifact.Usagef("--grace must be at least 1s")
 			}
 			done, err := callServer(cmd.Context(), app, api.CollectGarbage, api.CollectInput{Grace: int64(grace.Seconds())})
 			if err != nil {

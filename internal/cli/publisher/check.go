@@ -34,7 +34,7 @@ A path that exists means the files as they are on disk.`,
 			}
 			o.Path = args[0]
 			if !isPath(app, o.Path) && slices.ContainsFunc([]string{"file", "root", "exclude", "title", "vendor", "design"}, cmd.Flags().Changed) {
-				return cli.Usagef("there is no file or folder %q, and only local files take the flags of publish", o.Path)
+				return artifact.Usagef("there is no file or folder %q, and only local files take the flags of publish", o.Path)
 			}
 			checker, err := check.Start(cmd.Context(), check.Options{Screenshot: screenshot != ""})
 			if err != nil {

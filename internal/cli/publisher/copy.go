@@ -26,7 +26,7 @@ If your usual server is the one named by --to, REF is on this home's own.`,
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if to == "" {
-				return cli.Usagef("--to is missing").WithHint("Give the URL of the server to copy to.")
+				return artifact.Usagef("--to is missing").WithHint("Give the URL of the server to copy to.")
 			}
 			return runCopy(cmd.Context(), app, args[0], to)
 		},
@@ -64,7 +64,7 @@ func resolveOriginal(ctx context.Context, app cli.App, refText string, to *cli.C
 	}
 	if usual.Is(to) {
 		if app.Server != "" || to.Local != nil {
-			return nil, cli.Usagef("%s would be both the source and the target", to.Client.URL()).
+			return nil, artifact.Usagef("%s would be both the source and the target", to.Client.URL()).
 				WithHint("Name another server with --to, or the source with --server.")
 		}
 		getenv := app.Getenv

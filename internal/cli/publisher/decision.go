@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/client"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/term"
@@ -42,7 +43,7 @@ carries on across new versions, broken connections and restarts of the server.`,
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.timeout < 0 || o.timeout > 0 && !o.wait {
-				return cli.Usagef("--timeout takes a positive time, and goes with --wait")
+				return artifact.Usagef("--timeout takes a positive time, and goes with --wait")
 			}
 			o.ref = args[0]
 			return runDecisions(cmd.Context(), app, o)

@@ -26,7 +26,7 @@ func deleteCommand(app *cli.App) *cobra.Command {
 			case version == 0 && proposal == 0:
 				return runDelete(cmd.Context(), app, args[0], yes, purge)
 			case !purge:
-				return cli.Usagef("one version or proposal cannot be brought back, so deleting it takes --purge")
+				return artifact.Usagef("one version or proposal cannot be brought back, so deleting it takes --purge")
 			}
 			return runPurgeVersion(cmd.Context(), app, args[0], api.VersionInput{Version: int(version), Proposal: int(proposal)}, yes)
 		},

@@ -29,7 +29,7 @@ Older versions cannot be brought back. With no N, this shows the limit.`,
 			if len(args) == 2 && args[1] != "all" {
 				var err error
 				if keep, err = strconv.Atoi(args[1]); err != nil || keep < 1 {
-					return cli.Usagef("%.40q is not a number of versions: give 1 or more, or all", args[1])
+					return artifact.Usagef("%.40q is not a number of versions: give 1 or more, or all", args[1])
 				}
 			}
 			ref, err := app.Resolve(cmd.Context(), args[0])

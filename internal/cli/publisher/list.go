@@ -33,7 +33,7 @@ func listCommand(app *cli.App) *cobra.Command {
 				return runListDeleted(cmd.Context(), app, in.Paging)
 			}
 			if !slices.Contains(scopes, in.Scope) {
-				return cli.Usagef("unknown scope %q", in.Scope).WithHint("Give mine, shared or all.")
+				return artifact.Usagef("unknown scope %q", in.Scope).WithHint("Give mine, shared or all.")
 			}
 			return runList(cmd.Context(), app, in)
 		},

@@ -63,7 +63,7 @@ The plugin's code runs on this machine, as you.`,
 		Args:    cli.Args,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if patience <= 0 {
-				return cli.Usagef("--timeout must be above zero, such as 10s")
+				return artifact.Usagef("--timeout must be above zero, such as 10s")
 			}
 			subject, err := pluginToCheck(args[0])
 			if err != nil {

@@ -70,20 +70,20 @@ func settingValues(ctx context.Context, app *cli.App, now api.PluginSettings, pa
 	for _, pair := range pairs {
 		key, text, ok := strings.Cut(pair, "=")
 		if !ok {
-			return nil, cli.Usagef("an argument is not KEY=VALUE").WithHint("Give a secret on standard input, with --secret KEY.")
+			return nil, artifact.Usagef("an argument is not KEY=VALUE").WithHint("Give a secret on standard input, with --secret KEY.")
 		}
 		s, err := find(key, strconv.Quote(key))
 		if err != nil {
 			return nil, err
 		}
 		if s.Secret {
-			return nil, cli.Usagef("%s is a secret, and a command line is seen by others and kept in the shell's history", key).
+			return nil, artifact.Usagef("%s is a secret, and a command line is seen by others and kept in the shell's history", key).
 				WithHint("Nothing was saved. Run `publisher plugin config %s --secret %s`, which asks for it or reads standard input.", now.Plugin, key)
 		}
 		values[key] = settingValue(s, text)
 	}
 	if len(secrets) > 1 && !app.InIsTerminal {
-		return nil, cli.Usagef("standard input holds one secret, and %d are named", len(secrets)).WithHint("Run the command once for each.")
+		return nil, artifact.Usagef("standard input holds one secret, and %d are named", len(secrets)).WithHint("Run the command once for each.")
 	}
 	for _, key := range secrets {
 		s, err := find(key, "by the name given to --secret")

@@ -30,7 +30,7 @@ A plugin is trusted code: it runs on the server, as the server's user, with no s
 		Args:    cli.Args,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("sha256") && in.SHA256 == "" {
-				return cli.Usagef("--sha256 is empty")
+				return artifact.Usagef("--sha256 is empty")
 			}
 			archive, err := pluginArchive(args[0])
 			if err != nil {

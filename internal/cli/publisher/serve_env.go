@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/cli"
 )
 
@@ -19,7 +20,7 @@ func flagsFromEnv(cmd *cobra.Command, getenv func(string) string) (err error) {
 			return
 		}
 		if refused := cmd.Flags().Set(f.Name, value); refused != nil {
-			err = cli.Usagef("$%s: %w", name, cli.ExplainFlag(refused)).WithHint("Correct or unset the variable; `%s --help` describes --%s.", cmd.CommandPath(), f.Name)
+			err = artifact.Usagef("$%s: %w", name, cli.ExplainFlag(refused)).WithHint("Correct or unset the variable; `%s --help` describes --%s.", cmd.CommandPath(), f.Name)
 		}
 	})
 	return err

@@ -33,7 +33,7 @@ func shareCommands(app *cli.App) []*cobra.Command {
 		ValidArgsFunction: app.CompleteArgs,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 2 {
-				return cli.Usagef("unexpected argument %q", args[1]).WithHint("To share with a person, put --with before their name.")
+				return artifact.Usagef("unexpected argument %q", args[1]).WithHint("To share with a person, put --with before their name.")
 			}
 			return cli.Args(cmd, args)
 		},
@@ -73,19 +73,19 @@ func (o shareOptions) namesAnyone() bool {
 func (o shareOptions) check(expires bool) error {
 	switch {
 	case o.role != "" && !slices.Contains(sharedRoles(), o.role):
-		return cli.Usagef("unknown role %q", o.role).WithHint("Give viewer, commenter or editor.")
+		return artifact.Usagef("unknown role %q", o.role).WithHint("Give viewer, commenter or editor.")
 	case o.history != "" && o.history != "open" && o.history != "closed":
-		return cli.Usagef("--history is %q", o.history).WithHint("Give open or closed.")
+		return artifact.Usagef("--history is %q", o.history).WithHint("Give open or closed.")
 	case o.request && (o.namesAnyone() || o.remove || o.private || o.history != ""):
-		return cli.Usagef("--request goes with --role alone")
+		return artifact.Usagef("--request goes with --role alone")
 	case o.private && (o.namesAnyone() || o.role != ""):
-		return cli.Usagef("--private takes everyone's access away, so it names no one")
+		return artifact.Usagef("--private takes everyone's access away, so it names no one")
 	case len(o.linkIDs) > 0 && !o.remove:
-		return cli.Usagef("--link-id needs --remove").WithHint("A link cannot be changed or shown again. Make another with --link.")
+		return artifact.Usagef("--link-id needs --remove").WithHint("A link cannot be changed or shown again. Make another with --link.")
 	case expires && (!o.link || o.remove):
-		return cli.Usagef("only a new secret link can expire").WithHint("Give --expires with --link.")
+		return artifact.Usagef("only a new secret link can expire").WithHint("Give --expires with --link.")
 	case (o.remove && !o.private || o.role != "" && !o.request) && !o.namesAnyone():
-		return cli.Usagef("no one is named").WithHint("Add --with NAME, --link, --everyone or --public. --private removes them all.")
+		return artifact.Usagef("no one is named").WithHint("Add --with NAME, --link, --everyone or --public. --private removes them all.")
 	}
 	return nil
 }

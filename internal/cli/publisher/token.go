@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/offprint-dev/offprint/api"
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/term"
 )
@@ -32,7 +33,7 @@ func tokenCreateCommand(app *cli.App) *cobra.Command {
 				return err
 			}
 			if !slices.Contains(scopes, string(in.Scope)) {
-				return cli.Usagef("unknown scope %q", in.Scope).WithHint("Give read, write or full.")
+				return artifact.Usagef("unknown scope %q", in.Scope).WithHint("Give read, write or full.")
 			}
 			in.Lifetime = lifetime.Seconds()
 			return runTokenCreate(cmd.Context(), app, in)

@@ -21,7 +21,7 @@ func transferCommand(app *cli.App) *cobra.Command {
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if in.To == "" || (len(args) == 0) == (in.From == "") {
-				return cli.Usagef("give --to, and either REF or --from")
+				return artifact.Usagef("give --to, and either REF or --from")
 			}
 			if len(args) > 0 {
 				in.Artifact = args[0]

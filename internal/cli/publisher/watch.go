@@ -35,7 +35,7 @@ With --reply-with, each new comment by an editor is answered by a command, as yo
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if since < 0 {
-				return cli.Usagef("--since must not be negative")
+				return artifact.Usagef("--since must not be negative")
 			}
 			control, err := chosenControl(cmd)
 			if err == nil {

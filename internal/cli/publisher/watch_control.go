@@ -39,7 +39,7 @@ func chosenControl(cmd *cobra.Command) (chosen *watchControl, err error) {
 			continue
 		}
 		if chosen != nil || cmd.Flags().Changed("since") || cmd.Flags().Changed("reply-with") {
-			return nil, cli.Usagef("--%s acts on watches that are running, and goes with no other flag of watch", c.flag)
+			return nil, artifact.Usagef("--%s acts on watches that are running, and goes with no other flag of watch", c.flag)
 		}
 		chosen = &c
 	}

@@ -36,11 +36,11 @@ func (f *replyFlags) check(cmd *cobra.Command) (err error) {
 	f.options.From = artifact.Role(strings.TrimSuffix(strings.ToLower(f.to), "s"))
 	switch {
 	case !given("reply-with") && (given("reply-to") || given("reply-limit") || given("reply-timeout")):
-		return cli.Usagef("--reply-to, --reply-limit and --reply-timeout need --reply-with")
+		return artifact.Usagef("--reply-to, --reply-limit and --reply-timeout need --reply-with")
 	case f.options.From != artifact.RoleEditor && f.options.From != artifact.RoleCommenter:
-		return cli.Usagef("--reply-to takes editors or commenters, not %q", f.to)
+		return artifact.Usagef("--reply-to takes editors or commenters, not %q", f.to)
 	case f.options.PerHour <= 0 || f.options.Timeout <= 0:
-		return cli.Usagef("--reply-limit and --reply-timeout must be above zero")
+		return artifact.Usagef("--reply-limit and --reply-timeout must be above zero")
 	case given("reply-with"):
 		f.options.Command, err = child.Command(f.line)
 	}

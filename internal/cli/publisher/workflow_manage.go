@@ -88,10 +88,10 @@ func workflowDeleteCommand(app *cli.App) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			byAge := cmd.Flags().Changed("older-than")
 			if byAge == (len(args) == 1) {
-				return cli.Usagef("give either RUN or --older-than")
+				return artifact.Usagef("give either RUN or --older-than")
 			}
 			if byAge && age <= 0 {
-				return cli.Usagef("--older-than needs a length of time such as 30d")
+				return artifact.Usagef("--older-than needs a length of time such as 30d")
 			}
 			var err error
 			ids := args

@@ -60,7 +60,7 @@ func deleteRun(ctx context.Context, app *cli.App, id string) error {
 func withTranscripts(ctx context.Context, app *cli.App, id string) (*runs.Run, error) {
 	run, err := findRun(ctx, app, id)
 	if there, ok := run.(*remote.Run); ok && err == nil {
-		return nil, cli.Usagef("%s is a remote run, whose transcripts stay with its worker", id).
+		return nil, artifact.Usagef("%s is a remote run, whose transcripts stay with its worker", id).
 			WithHint("On the worker's machine, `publisher workflow list` shows it as %s-N, for each lease N up to %d.", id, there.Lease)
 	}
 	local, _ := run.(*runs.Run)

@@ -65,14 +65,14 @@ func (o *runOptions) check() error {
 	o.args = strings.TrimPrefix(o.args, "\uFEFF") // as "$(cat args.json)" brings it
 	switch {
 	case o.target == "" && o.resume == "":
-		return cli.Usagef("FILE|NAME is missing")
+		return artifact.Usagef("FILE|NAME is missing")
 	case o.budget < 0:
-		return cli.Usagef("--budget must not be negative")
+		return artifact.Usagef("--budget must not be negative")
 	case o.given("concurrency") && o.concurrency < 1:
-		return cli.Usagef("--concurrency must be at least 1")
+		return artifact.Usagef("--concurrency must be at least 1")
 	}
 	if err := json.Unmarshal([]byte(o.args), new(json.RawMessage)); o.given("args") && err != nil {
-		return cli.Usagef("--args is not JSON: %w", err).WithHint(`Write --args '{"topic":"tides"}', or for plain text --args '"tides"'.`)
+		return artifact.Usagef("--args is not JSON: %w", err).WithHint(`Write --args '{"topic":"tides"}', or for plain text --args '"tides"'.`)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/cli"
 	"github.com/offprint-dev/offprint/internal/cli/term"
 	"github.com/offprint-dev/offprint/internal/runs"
@@ -113,7 +114,7 @@ func workflowTranscriptCommand(app *cli.App) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			call, err := strconv.Atoi(strings.TrimPrefix(args[1], "#"))
 			if err != nil || call < 1 {
-				return cli.Usagef("%q is not a call's number; calls count from 1", args[1])
+				return artifact.Usagef("%q is not a call's number; calls count from 1", args[1])
 			}
 			run, err := withTranscripts(cmd.Context(), app, args[0])
 			if err != nil {

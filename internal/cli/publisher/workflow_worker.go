@@ -42,7 +42,7 @@ Ctrl-C hands a run back. If a worker dies, another goes on from the journal once
 				return err
 			}
 			if o.lease < 100*time.Millisecond || o.lease > 5*time.Minute {
-				return cli.Usagef("--lease must be from 100ms to 5m")
+				return artifact.Usagef("--lease must be from 100ms to 5m")
 			}
 			return o.work(cmd.Context(), app)
 		},
