@@ -30,6 +30,9 @@ func TestGallery(t *testing.T) {
 	tab := browsertest.Open(t, p.OpenURL)
 	page := &tab.Document
 	waitText(page, ".pane", "No components yet")
+	tab.Click(`[data-page="tokens"]`)
+	waitText(page, ".pane", "Tokens that exist only in JavaScript are left out")
+	tab.Eval("history.back()")
 
 	forms(t, 80).publish(s, p.ID)
 	waitText(page, ".pane", "3 components · 4 previews")
