@@ -36,6 +36,12 @@ func TestBuiltInLibraries(t *testing.T) {
 				`<script type="text/x-mathjax-config">MathJax.Hub.Config({tex2jax: {inlineMath: [["$", "$"]]}})</script><p>$\boldsymbol{x} \over y$`,
 			`document.querySelector(".mjx-mfrac .MJXc-TeX-math-BI") && [...document.fonts].some((f) => f.status === "loaded")`,
 		},
+		"layouts.html": {
+			`<p>a<script type="module">import m from "https://esm.sh/mermaid@11";` +
+				`const elkUrl = "https://cdnjs.cloudflare.com/ajax/libs/mermaid-layout-elk/0.1.9/mermaid-layout-elk.esm.min.mjs";` +
+				`m.registerLayoutLoaders((await import(elkUrl)).default); window.drawing = (await m.render("g", "graph LR; A-->B")).svg</script>`,
+			`window.drawing?.startsWith("<svg")`,
+		},
 		"script.html": {`<pre class="mermaid">` + diagram + `</pre><script type="module" src="app.js"></script>`, drawn},
 		"module.html": {
 			`<pre class="mermaid">` + diagram + `</pre><script type="module">import m from "https://esm.sh/mermaid@11"; m.run()</script>`,

@@ -35,6 +35,8 @@ func (s *scanner) jsLiteral(src *source, w *jsWindow) {
 	switch {
 	case w.is(2, "from"), w.is(2, "import"), w.is(2, "import", "(") && !w.is(4, "."):
 		r = Ref{Kind: Script, Module: true}
+	case w.is(2, "const", "elkUrl", "="): // a notebook imports this by name, and hides its diagrams if that fails
+		r = Ref{Kind: Script, Module: true}
 	case w.is(2, "new", "Worker", "("), w.is(2, "new", "SharedWorker", "("):
 	case w.is(2, "importScripts", "("):
 		r.FromPage = false

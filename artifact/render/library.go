@@ -28,6 +28,9 @@ const (
 	highlightFolder = "highlight/"
 )
 
+// NoLayouts names a module that exports an empty list. It stands in for the ELK layouts, which our Mermaid has already.
+const NoLayouts = mermaidFolder + "no-layouts.mjs"
+
 // IsGoogleFont reports whether the reference is to a stylesheet or a font of Google Fonts.
 func (r Ref) IsGoogleFont() bool {
 	u, ok := r.Remote()
@@ -51,6 +54,8 @@ func libraryFile(r Ref) string {
 		return mermaidFile(r, file)
 	case "highlight.js", "@highlightjs/cdn-assets", "highlightjs/cdn-release", "highlightjs":
 		return highlightFile(r, file)
+	case "mermaid-layout-elk", "@mermaid-js/layout-elk":
+		return NoLayouts
 	case "mathjax":
 		return mathJaxFile(r, file)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
+	"github.com/offprint-dev/offprint/artifact/render"
 	"github.com/offprint-dev/offprint/internal/npmtool"
 	"github.com/offprint-dev/offprint/web"
 )
@@ -37,6 +38,9 @@ func (x *exchange) serveLibrary(name string) error {
 }
 
 func readLibrary(ctx context.Context, name string) ([]byte, error) {
+	if name == render.NoLayouts {
+		return []byte("export default [];\n"), nil
+	}
 	missing := artifact.Errorf(artifact.CodeNotFound, "no built-in library has the file %q", name)
 	tools := map[string]npmtool.Tool{"mermaid": npmtool.Mermaid(), "highlight": npmtool.Highlight(), "mathjax": npmtool.MathJax()}
 	toolName, file, _ := strings.Cut(name, "/")
