@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/offprint-dev/offprint/artifact"
@@ -78,9 +79,12 @@ func (p *puller) decide(ctx context.Context) (err error) {
 	if err := p.disk.checkNames(present); err != nil {
 		return err
 	}
+	arrived := p.foreseen.files(p.remote.Manifest)
+	needed = slices.DeleteFunc(needed, func(f artifact.File) bool { return arrived[f.Digest] != nil })
 	if p.bytes, err = Download(ctx, p.client, p.at(p.remote.Number), needed); err != nil {
 		return err
 	}
+	maps.Copy(p.bytes, arrived)
 	// Removals go first, as they may make room for a file or a folder.
 	for _, c := range changes {
 		if c.Status == artifact.Removed && err == nil {

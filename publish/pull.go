@@ -48,6 +48,7 @@ type puller struct {
 	base   api.Snapshot
 	// originals are the base's files that a merge may need, fetched together when the first is.
 	originals map[artifact.Digest][]byte
+	foreseen  foresight
 
 	writes    []write
 	conflicts []conflict
@@ -58,15 +59,15 @@ type puller struct {
 // the base of the folder and of its page. If edits overlap, it returns both the
 // result and an error with artifact.CodeConflict.
 func Pull(ctx context.Context, c *client.Client, b *Bases, o PullOptions) (*Pulled, error) {
-	p := &puller{PullOptions: o, client: c}
-	if err := p.fetchManifest(ctx); err != nil {
-		return nil, err
-	}
 	var err error
 	if o.Scope != nil {
 		if o.Dir, err = o.Scope.Path(o.Dir); err != nil {
 			return nil, err
 		}
+	}
+	p := &puller{PullOptions: o, client: c}
+	if err := p.fetchManifest(ctx, b); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(o.Dir, 0o777); err != nil {
 		return nil, artifact.Errorf(artifact.CodeFailed, "cannot pull into %q: %w", o.Dir, err).WithHint("Give a folder, which need not exist yet.")
@@ -89,9 +90,10 @@ func (p *puller) at(version int) api.VersionInput {
 	return api.VersionInput{Target: api.Target{Artifact: p.Artifact}, Version: version}
 }
 
-func (p *puller) fetchManifest(ctx context.Context) (err error) {
+func (p *puller) fetchManifest(ctx context.Context, b *Bases) (err error) {
 	// Asking both at once saves a round trip, unless a version comes between the answers.
 	var early sync.WaitGroup
+	p.foresee(ctx, b, &early)
 	early.Go(func() {
 		if s, err := client.Call(ctx, p.client, api.GetVersion, p.at(p.Version)); err == nil {
 			p.remote = s
@@ -108,6 +110,9 @@ func (p *puller) fetchManifest(ctx context.Context) (err error) {
 // snapshot gets a version. The server has checked its paths, but it is not the server's disk.
 func (p *puller) snapshot(ctx context.Context, version int) (s api.Snapshot, err error) {
 	if s = p.remote; s.Number != version {
+		s = p.foreseen.base
+	}
+	if s.Number != version {
 		if s, err = client.Call(ctx, p.client, api.GetVersion, p.at(version)); err != nil {
 			return s, err
 		}

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"sync"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/offprint-dev/offprint/client"
 )
 
-// maxInline is the most bytes worth sending unasked, to save a request. It is below the 256 KiB
+// maxInline is the most bytes worth sending unasked, to save a request, with the manifest's. It is below the 256 KiB
 // that net/http reads to the end after a refusal, so the answer is never lost to a closed connection.
 const maxInline = 250 << 10
 
@@ -35,7 +36,8 @@ func (p *Plan) inline(l *link) []artifact.Digest {
 		return nil
 	}
 	digests := p.lacking(l.Held)
-	if _, size, err := p.holders(digests); err != nil || size > maxInline {
+	listed, _ := json.Marshal(api.PublishInput{Manifest: p.Manifest, Blobs: digests}) // the request says if it cannot be encoded
+	if _, size, err := p.holders(digests); err != nil || size+int64(len(listed)) > maxInline {
 		return nil
 	}
 	return digests
