@@ -35,12 +35,17 @@ var (
 	})
 )
 
+// Aim returns the target, so that the server can find it in any input. For an
+// operation with a Role, it may hold the caller's own name for the artifact.
+func (t *Target) Aim() *Target { return t }
+
 // Listed is an artifact as its caller sees it in a list.
 type Listed struct {
 	artifact.Artifact
 	Version int           `json:"version"`
 	URL     string        `json:"url" doc:"The viewer; always the latest version."`
 	Role    artifact.Role `json:"role" doc:"The caller's."`
+	OwnWork bool          `json:"own_work,omitempty" doc:"Only with authors: the caller owns it, and published every version."`
 }
 
 // Artifact is an artifact at one version, as its caller sees it.
@@ -65,9 +70,10 @@ type Contract struct {
 // ListArtifactsInput filters the list of artifacts.
 type ListArtifactsInput struct {
 	Paging
-	Scope string `json:"scope,omitempty" enum:"mine,shared,all" doc:"all if unset."`
-	Query string `json:"query,omitempty" maxLength:"300" doc:"Words that the title or name must hold, in any letter case."`
-	Name  string `json:"name,omitempty" doc:"Only the caller's own artifact with exactly this name."`
+	Scope   string `json:"scope,omitempty" enum:"mine,shared,all" doc:"all if unset."`
+	Query   string `json:"query,omitempty" maxLength:"300" doc:"Words that the title or name must hold, in any letter case."`
+	Name    string `json:"name,omitempty" doc:"Only the caller's own artifact with exactly this name."`
+	Authors bool   `json:"authors,omitempty" doc:"Also give own_work."`
 }
 
 // VersionInput names one version of an artifact.

@@ -39,10 +39,24 @@ func (a *App) Resolve(ctx context.Context, text string) (*Ref, error) {
 	return &Ref{Conn: conn, Target: api.Target{Artifact: id}}, err
 }
 
-// OnRef returns the RunE of a command whose first argument names an artifact.
+// Aim is Resolve for a command that only passes the Target to operations with a role.
+// It leaves an id or a name for the server to tell apart, which saves a round trip.
+func (a *App) Aim(ctx context.Context, text string) (*Ref, error) {
+	if _, err := os.Lstat(text); err == nil || artifact.CheckName(text) != nil || a.SyncedTo(text) != "" {
+		return a.Resolve(ctx, text)
+	}
+	conn, err := a.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id, _ := conn.Bases().Lookup(text)
+	return &Ref{Conn: conn, Target: api.Target{Artifact: cmp.Or(id, text)}}, nil
+}
+
+// OnRef returns the RunE of a command whose first argument names an artifact, which it finds by Aim.
 func (a *App) OnRef(run func(ctx context.Context, ref *Ref, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		ref, err := a.Resolve(cmd.Context(), args[0])
+		ref, err := a.Aim(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
@@ -97,7 +111,7 @@ func resolveURL(ctx context.Context, text string, connect func(context.Context) 
 		ok = ref.parse(u)
 	}
 	if !ok {
-		return nil, Usagef("%q is not an artifact's URL", text).WithHint("Give the URL that publish printed; it holds %sID.", site.ArtifactPath)
+		return nil, artifact.Usagef("%q is not an artifact's URL", text).WithHint("Give the URL that publish printed; it holds %sID.", site.ArtifactPath)
 	}
 	if ref.Conn, err = connect(ctx); err != nil {
 		return nil, err

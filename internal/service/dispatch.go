@@ -39,6 +39,9 @@ func Handle[In, Out any](c *Core, op api.Op[In, Out], fn func(context.Context, C
 	fn = audited(c, op.Spec, fn)
 	typed := func(ctx context.Context, actor artifact.Actor, in In) (out Out, err error) {
 		call, err := c.admit(ctx, op.Spec, actor, in)
+		if artifact.Is(err, artifact.CodeNotFound) && c.retarget(ctx, actor, &in) {
+			call, err = c.admit(ctx, op.Spec, actor, in)
+		}
 		if err != nil {
 			return out, err
 		}
@@ -63,6 +66,19 @@ func Handle[In, Out any](c *Core, op api.Op[In, Out], fn func(context.Context, C
 		return typed(ctx, actor, in)
 	}
 	c.handlers[op.Name] = h
+}
+
+// retarget puts an id in place of the actor's own name for an artifact, which saves a client the trip to look that up.
+func (c *Core) retarget(ctx context.Context, actor artifact.Actor, in any) bool {
+	named, ok := in.(interface{ Aim() *api.Target })
+	if !ok || artifact.CheckName(named.Aim().Artifact) != nil {
+		return false
+	}
+	a, err := c.Store.ArtifactByName(ctx, actor.User.ID, named.Aim().Artifact)
+	if err == nil {
+		named.Aim().Artifact = a.ID
+	}
+	return err == nil
 }
 
 // Handler returns the operation of that name, or nil.

@@ -58,13 +58,13 @@ func documentSource(ctx context.Context, app *cli.App, refText, collection strin
 	for _, condition := range where {
 		name, text, ok := strings.Cut(condition, "=")
 		if !ok || filter[name] != nil {
-			return nil, cli.Usagef("--where takes FIELD=VALUE, once for each field, and not %q", condition)
+			return nil, artifact.Usagef("--where takes FIELD=VALUE, once for each field, and not %q", condition)
 		}
 		if filter[name] = []byte(text); !json.Valid(filter[name]) {
 			filter[name], _ = json.Marshal(text) // a string always encodes
 		}
 	}
-	ref, err := app.Resolve(ctx, refText)
+	ref, err := app.Aim(ctx, refText)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func dbExportCommand(app *cli.App) *cobra.Command {
 			if strings.EqualFold(format, "csv") && !app.JSON {
 				write = document.WriteCSV
 			} else if !strings.EqualFold(format, "jsonl") {
-				return cli.Usagef("--format is jsonl or, without --json, csv")
+				return artifact.Usagef("--format is jsonl or, without --json, csv")
 			}
 			source, err := documentSource(cmd.Context(), app, args[0], args[1], where)
 			if err != nil {

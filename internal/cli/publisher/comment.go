@@ -39,7 +39,7 @@ func commentCommand(app *cli.App) *cobra.Command {
 				return err
 			}
 			if cmd.Flags().Changed("line") && (in.Line < 1 || in.Anchor.Quote == "") {
-				return cli.Usagef("--line takes a line's number, and goes with --quote")
+				return artifact.Usagef("--line takes a line's number, and goes with --quote")
 			}
 			if in.Text, err = commentText(app, args[1]); err != nil {
 				return err
@@ -128,7 +128,7 @@ func deleteCommentCommand(app *cli.App) *cobra.Command {
 			if err := cli.NotEmpty(cmd, "message"); err != nil {
 				return err
 			}
-			ref, err := app.Resolve(cmd.Context(), args[0])
+			ref, err := app.Aim(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -146,7 +146,7 @@ func deleteCommentCommand(app *cli.App) *cobra.Command {
 }
 
 func changeThread[In any](ctx context.Context, app *cli.App, refText, done string, op api.Op[In, api.Thread], input func(api.Target) In) error {
-	ref, err := app.Resolve(ctx, refText)
+	ref, err := app.Aim(ctx, refText)
 	if err != nil {
 		return err
 	}

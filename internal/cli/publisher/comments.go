@@ -36,7 +36,7 @@ changed after it: with --wait, in a loop, no comment is ever missed.`,
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if since < 0 {
-				return cli.Usagef("--since must not be negative")
+				return artifact.Usagef("--since must not be negative")
 			}
 			if err := cli.Apart(cmd, [2]string{"wait", "cursor"}); err != nil {
 				return err
@@ -55,7 +55,11 @@ changed after it: with --wait, in a loop, no comment is ever missed.`,
 }
 
 func runComments(ctx context.Context, app *cli.App, refText string, in api.ListThreadsInput, wait bool) error {
-	ref, err := app.Resolve(ctx, refText)
+	find := app.Aim
+	if wait {
+		find = app.Resolve // a watch takes an id
+	}
+	ref, err := find(ctx, refText)
 	if err != nil {
 		return err
 	}

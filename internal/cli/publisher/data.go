@@ -86,7 +86,7 @@ func readDocument(app *cli.App, args []string) ([]byte, error) {
 		return document.Compact([]byte(args[0]))
 	}
 	if len(args) == 0 && app.InIsTerminal {
-		return nil, cli.Usagef("JSON is missing: give it as an argument, or on standard input")
+		return nil, artifact.Usagef("JSON is missing: give it as an argument, or on standard input")
 	}
 	// Indentation does not count towards a document's size.
 	const most = 16 * document.MaxSize
@@ -127,7 +127,7 @@ func dbDeleteCommand(app *cli.App) *cobra.Command {
 // documentChange reads REF COLLECTION ID and --if-revision.
 func documentChange(app *cli.App, cmd *cobra.Command, args []string) (c *client.Client, in api.ChangeDocumentInput, err error) {
 	if revision, _ := cmd.Flags().GetInt64("if-revision"); revision < 0 {
-		return nil, in, cli.Usagef("--if-revision cannot be %d", revision)
+		return nil, in, artifact.Usagef("--if-revision cannot be %d", revision)
 	} else if cmd.Flags().Changed("if-revision") {
 		in.IfRevision = &revision
 	}
@@ -135,7 +135,7 @@ func documentChange(app *cli.App, cmd *cobra.Command, args []string) (c *client.
 	if err := document.CheckName(args[1], args[2]); err != nil {
 		return nil, in, err
 	}
-	ref, err := app.Resolve(cmd.Context(), args[0])
+	ref, err := app.Aim(cmd.Context(), args[0])
 	if err != nil {
 		return nil, in, err
 	}

@@ -36,7 +36,7 @@ B is the latest if left out, and A the one before it.`,
 }
 
 func runDiff(ctx context.Context, app *cli.App, refText string, from, to int) error {
-	ref, err := app.Resolve(ctx, refText)
+	ref, err := app.Aim(ctx, refText)
 	if err != nil {
 		return err
 	}

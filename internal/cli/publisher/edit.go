@@ -38,7 +38,7 @@ Your local files are not touched: pull before you next publish them.`,
 }
 
 func runEdit(ctx context.Context, app *cli.App, refText string, in api.ReplaceInput) error {
-	ref, err := app.Resolve(ctx, refText)
+	ref, err := app.Aim(ctx, refText)
 	if err != nil {
 		return err
 	}

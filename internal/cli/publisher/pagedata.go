@@ -31,7 +31,7 @@ An array is a list of entries, unless the schema's own type is array.`,
 		Args: cli.Args, ValidArgsFunction: app.CompleteArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if version < 0 {
-				return cli.Usagef("--version must not be negative")
+				return artifact.Usagef("--version must not be negative")
 			}
 			return runPageData(cmd.Context(), app, args[0], version)
 		},
@@ -41,7 +41,7 @@ An array is a list of entries, unless the schema's own type is array.`,
 }
 
 func runPageData(ctx context.Context, app *cli.App, refText string, version int) error {
-	ref, err := app.Resolve(ctx, refText)
+	ref, err := app.Aim(ctx, refText)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ Your local files are not touched: pull before you next publish them.`,
 }
 
 func runRollback(ctx context.Context, app *cli.App, refText string, version int) error {
-	ref, err := app.Resolve(ctx, refText)
+	ref, err := app.Aim(ctx, refText)
 	if err != nil {
 		return err
 	}

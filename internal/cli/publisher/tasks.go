@@ -35,9 +35,7 @@ func tasksCommand(app *cli.App) *cobra.Command {
 		Short:   "Stop the controller from changing the tasks, which stay",
 		Example: "  publisher tasks revoke report.md",
 		Args:    cli.Args, ValidArgsFunction: app.CompleteArgs,
-		RunE: app.OnRef(func(ctx context.Context, ref *cli.Ref, _ []string) error {
-			return runTasksRevoke(ctx, app, ref)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error { return runTasksRevoke(cmd.Context(), app, args[0]) },
 	})
 	return list
 }
@@ -84,7 +82,11 @@ func runTasksBind(ctx context.Context, app *cli.App, refText, plugin string) err
 	})
 }
 
-func runTasksRevoke(ctx context.Context, app *cli.App, ref *cli.Ref) error {
+func runTasksRevoke(ctx context.Context, app *cli.App, refText string) error {
+	ref, err := app.Resolve(ctx, refText)
+	if err != nil {
+		return err
+	}
 	if _, err := client.Call(ctx, ref.Client, api.RevokeTasks, ref.Target); err != nil {
 		return err
 	}

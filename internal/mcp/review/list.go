@@ -33,6 +33,7 @@ type listed struct {
 	Role     artifact.Role     `json:"role"`
 	Audience artifact.Audience `json:"audience"`
 	Updated  time.Time         `json:"updated_at"`
+	ownWork  bool
 }
 
 type listOutput struct {
@@ -46,9 +47,9 @@ func list(ctx context.Context, c *mcp.Call, in listInput) (out listOutput, err e
 		return out, err
 	}
 	out.Paged, err = mcp.Page(in.Cursor, func(paging api.Paging) (api.List[listed], error) {
-		page, err := client.Call(ctx, conn.Client, api.ListArtifacts, api.ListArtifactsInput{Paging: paging, Scope: in.Scope, Query: in.Search})
+		page, err := client.Call(ctx, conn.Client, api.ListArtifacts, api.ListArtifactsInput{Paging: paging, Scope: in.Scope, Query: in.Search, Authors: true})
 		return api.List[listed]{NextCursor: page.NextCursor, Items: convert(page.Items, func(a api.Listed) listed {
-			return listed{a.ID, a.URL, a.Kind, a.Title, a.Name, a.Version, a.Owner, a.Role, a.Audience, a.Updated}
+			return listed{a.ID, a.URL, a.Kind, a.Title, a.Name, a.Version, a.Owner, a.Role, a.Audience, a.Updated, a.OwnWork}
 		})}, err
 	})
 	if err != nil {
@@ -79,7 +80,7 @@ func titledByOthers(ctx context.Context, conn *cli.Conn, all []listed) ([]bool, 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)
 	for i, a := range all {
-		if others[i] = a.Role != artifact.RoleOwner; others[i] {
+		if others[i] = a.Role != artifact.RoleOwner; others[i] || a.ownWork {
 			continue
 		}
 		group.Go(func() (err error) {

@@ -71,7 +71,13 @@ func (h handlers) list(ctx context.Context, call service.Call, in api.ListArtifa
 			if err != nil {
 				return nil, err
 			}
-			items[i] = h.listed(role, a)
+			if items[i] = h.listed(role, a); in.Authors && role == artifact.RoleOwner {
+				others, err := h.Store.VersionsNotBy(ctx, a.ID, a.Owner.ID, a.Head+1, 1)
+				if err != nil {
+					return nil, err
+				}
+				items[i].OwnWork = len(others) == 0
+			}
 		}
 		return items, err
 	})
