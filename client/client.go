@@ -13,6 +13,9 @@ import (
 	"strings"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 )
@@ -79,7 +82,8 @@ func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 	if err != nil {
 		return out, c.Unreachable(ctx, err)
 	}
-	if err := json.Unmarshal(body, &out); err != nil {
+	// This reads as encoding/json does, in one pass where that takes two.
+	if err := jsonv2.Unmarshal(body, &out, jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false)); err != nil {
 		return out, artifact.Errorf(artifact.CodeFailed, "%s did not answer as an Offprint server: %w", c.url, err)
 	}
 	return out, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/offprint-dev/offprint/api"
@@ -55,7 +56,8 @@ func writeJSON(w *term.Writer, value any) error {
 func escapeActive(encoded []byte) []byte {
 	var out []byte
 	for {
-		i := bytes.IndexFunc(encoded, func(r rune) bool { return r != '\n' && term.IsActive(r) })
+		// The encoder has escaped what is below DEL, and skipping that makes a long list much quicker.
+		i := bytes.IndexFunc(encoded, func(r rune) bool { return r >= unicode.MaxASCII && term.IsActive(r) })
 		if i < 0 {
 			return append(out, encoded...)
 		}
