@@ -45,7 +45,7 @@ func suites() []suite {
 		{"agents", []need{program("sync")}, agentsSuite},
 		{"workflow", []need{procFS}, workflowSuite},
 		{"plugins", []need{program("sync")}, pluginsSuite},
-		{"operations", nil, operationsSuite},
+		{"operations", []need{program("git")}, operationsSuite},
 		{"large", nil, largeSuite},
 		{"design", []need{procFS, newNode, program("npm")}, designSuite},
 		{"viewer", []need{chromium}, viewerSuite},
@@ -56,6 +56,7 @@ func suites() []suite {
 type options struct {
 	rounds, watchers, commits int
 	artifacts, items          int
+	each                      bool
 	load, timeout             time.Duration
 	seed                      uint64
 	scratch, publisher        string
@@ -67,6 +68,9 @@ func main() {
 	if len(os.Args) == 3 && os.Args[1] == asPlugin {
 		benchPlugin(os.Args[2]).Main()
 	}
+	if len(os.Args) == 2 && os.Args[1] == asHelper {
+		helper().Main()
+	}
 	log.SetFlags(0)
 	var o options
 	// The system's temporary folder may be in memory, where fsync is free.
@@ -76,7 +80,8 @@ func main() {
 	flag.IntVar(&o.watchers, "watchers", 10_000, "sockets that watch one artifact")
 	flag.IntVar(&o.commits, "commits", 100, "commits that they are sent")
 	flag.IntVar(&o.artifacts, "artifacts", 100_000, "artifacts, of 10 versions each, on the scale suites' server")
-	flag.IntVar(&o.items, "items", 5000, "versions and threads of the operations suite's artifact, which has a fifth as many assets")
+	flag.IntVar(&o.items, "items", 5000, "versions and threads on the operations suite's crowded server, which sets the number of all else")
+	flag.BoolVar(&o.each, "each", false, "give each step of the operations suite a row, in place of each area's slowest")
 	flag.DurationVar(&o.timeout, "timeout", 30*time.Minute, "time after which a suite is given up")
 	flag.Uint64Var(&o.seed, "seed", 0, "seed of the sites (default: a new one)")
 	flag.StringVar(&o.scratch, "dir", cache, "`folder` to work under, on the disk to be measured")
@@ -155,7 +160,9 @@ func run(o options, chosen []suite) error {
 	var failures []error
 	for _, s := range chosen {
 		log.Printf("Measuring %s", s.name)
+		start := time.Now()
 		measured, err := l.measure(ctx, s)
+		log.Printf("  took %.0f s", time.Since(start).Seconds())
 		rows = append(rows, measured...)
 		if ctx.Err() != nil {
 			return errors.New("interrupted")

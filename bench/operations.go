@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -17,112 +18,138 @@ import (
 const (
 	// everydayLimit is the time in which an everyday operation answers.
 	everydayLimit = 50 * time.Millisecond
-	// fewItems is the versions and the threads of the small artifact.
+	// fewItems is the versions and the threads on the small server.
 	fewItems = 5
+	// tripRounds bounds -rounds, since a round has over a thousand steps.
+	tripRounds = 3
 )
 
-// operationsBench is one server with a crowded artifact and a small one, which is its floor.
+// operationsBench is a crowded server and a small one, which is its floor.
 type operationsBench struct {
 	*lab
 	large, small *crowded
 }
 
-// operationsSuite times the everyday operations through each interface, whole lists, and commands over a slow link.
-func operationsSuite(ctx context.Context, l *lab) ([]row, error) {
-	server, err := l.startOffprint(ctx, "--token-write-rate", "unlimited")
-	if err != nil {
-		return nil, err
-	}
-	a, _, err := server.startAgent(ctx, "read", "reply", "upload_asset", "write_db")
-	if err != nil {
-		return nil, err
-	}
-	defer a.hangUp() //nolint:errcheck // all was measured by then
+// operationsSuite times every operation through each interface, whole lists, and commands over a slow link.
+func operationsSuite(ctx context.Context, l *lab) (rows []row, err error) {
 	b := operationsBench{lab: l}
-	if b.large, err = server.newCrowded(ctx, a, l.items); err != nil {
+	if b.small, err = l.newCrowded(ctx, fewItems); err != nil {
 		return nil, err
 	}
-	if b.small, err = server.newCrowded(ctx, a, fewItems); err != nil {
+	defer b.small.agent.hangUp() //nolint:errcheck // all was measured by then
+	if b.large, err = l.newCrowded(ctx, l.items); err != nil {
 		return nil, err
 	}
-	return inOrder(ctx, b.wholeLists, b.interfaces, b.roundTrips)
+	defer b.large.agent.hangUp() //nolint:errcheck // as above
+	return inOrder(ctx, b.wholeLists, b.interfaces, b.restore, b.roundTrips)
 }
 
-// timed runs an operation one way, and checks its answer.
-func (e everyday) timed(ctx context.Context, through way) (out []byte, took time.Duration, err error) {
-	if e.before != nil {
-		if err := e.before(ctx); err != nil {
-			return nil, 0, err
-		}
-	}
-	start := time.Now()
-	out, err = through(ctx)
-	if took = time.Since(start); err != nil {
-		return nil, 0, fmt.Errorf("%s: %w", e.name, err)
-	}
-	if !bytes.Contains(out, []byte(e.want)) {
-		return nil, 0, fmt.Errorf("%s: no %q in the answer: %.300s", e.name, e.want, out)
-	}
-	return out, took, nil
+// timing is a step's times by each way, on the crowded server and on the small one.
+type timing struct {
+	name  string
+	times [2][ways][]time.Duration
 }
 
-// interfaces gives a row for each operation, with a time for each interface. Its ratio is the command's.
+// interfaces gives a row for each area or, with -each, for each step.
 func (b operationsBench) interfaces(ctx context.Context) (rows []row, err error) {
-	small := b.small.everyday()
-	for n, large := range b.large.everyday() {
-		r := row{name: large.name, target: fmt.Sprintf("each under %g ms", milliseconds(everydayLimit)), met: true}
-		var cells [2][]string
-		for through, offered := range large.ways {
-			if offered == nil {
-				cells[0], cells[1] = append(cells[0], "-"), append(cells[1], "-")
-				continue
-			}
-			var times [2][]time.Duration
-			for round := range b.rounds {
-				err := eachInTurn(round, [2]everyday{large, small[n]}, func(i int, e everyday) error {
-					_, took, err := e.timed(ctx, e.ways[through])
-					times[i] = append(times[i], took)
-					return err
+	var failures []error
+	for _, a := range areas() {
+		timings, err := b.timeArea(ctx, a)
+		if failures = append(failures, err); err != nil {
+			continue
+		}
+		if !b.each {
+			rows = append(rows, slowestRow(fmt.Sprintf("%s: the slowest of %d", a.name, len(timings)), timings, a.name != maintenance))
+			continue
+		}
+		for _, t := range timings {
+			rows = append(rows, slowestRow(a.name+": "+t.name, []*timing{t}, a.name != maintenance))
+		}
+	}
+	return rows, errors.Join(failures...)
+}
+
+func (b operationsBench) timeArea(ctx context.Context, a area) (timings []*timing, err error) {
+	rounds := min(b.rounds, tripRounds)
+	if a.name == maintenance {
+		rounds = 1
+	}
+	byName := map[string]*timing{}
+	for _, s := range slices.Concat(a.trips...) {
+		if !s.aside && byName[s.name] == nil {
+			byName[s.name] = &timing{name: s.name}
+			timings = append(timings, byName[s.name])
+		}
+	}
+	for _, steps := range a.trips {
+		for by := range ways {
+			offered := slices.ContainsFunc(steps, func(s step) bool { return !s.aside && s.offers(by) })
+			for round := 0; offered && round < rounds; round++ {
+				failed := eachInTurn(round, [2]*crowded{b.large, b.small}, func(i int, c *crowded) error {
+					return c.traveller().travel(ctx, steps, by, func(s step, took time.Duration) {
+						byName[s.name].times[i][by] = append(byName[s.name].times[i][by], took)
+					})
 				})
-				if err != nil {
-					return rows, err
-				}
-			}
-			for i := range cells {
-				cells[i] = append(cells[i], fmt.Sprintf("%.1f", milliseconds(median(times[i]))))
-				r.met = r.met && median(times[i]) < everydayLimit
-			}
-			if through == 0 {
-				r.ratio = timeRow("", times[0], times[1], 0).ratio
+				err, offered = errors.Join(err, failed), failed == nil
 			}
 		}
-		r.measured, r.floor = strings.Join(cells[0], " / ")+" ms", strings.Join(cells[1], " / ")+" ms"
-		rows = append(rows, r)
 	}
-	return rows, nil
+	return timings, err
+}
+
+// slowestRow has, for each way, the highest median on the crowded server, and that step's on the small one.
+func slowestRow(name string, timings []*timing, everyday bool) row {
+	var cells [2][]string
+	var worst [2]time.Duration
+	for by := range ways {
+		var slowest [2]time.Duration
+		for _, t := range timings {
+			if len(t.times[0][by]) > 0 && median(t.times[0][by]) > slowest[0] {
+				slowest = [2]time.Duration{median(t.times[0][by]), median(t.times[1][by])}
+			}
+		}
+		for i, took := range slowest {
+			cell := "-"
+			if took > 0 {
+				cell = fmt.Sprintf("%.1f", milliseconds(took))
+			}
+			cells[i] = append(cells[i], cell)
+		}
+		if slowest[0] > worst[0] {
+			worst = slowest
+		}
+	}
+	r := timeRow(name, worst[:1], worst[1:], 0)
+	r.measured, r.floor = strings.Join(cells[0], " / ")+" ms", strings.Join(cells[1], " / ")+" ms"
+	if r.target, r.met = "none", true; everyday {
+		r.target, r.met = fmt.Sprintf("each under %g ms", milliseconds(everydayLimit)), worst[0] < everydayLimit
+	}
+	return r
 }
 
 // wholeLists times the commands that print every item, beside a tenth of the items.
 func (b operationsBench) wholeLists(ctx context.Context) (rows []row, err error) {
-	c := b.large
 	for _, list := range []struct {
-		everyday
+		name string
 		n    int
-		args []string
+		step
 	}{
-		{everyday{name: "versions"}, c.versions, []string{"versions"}},
-		{everyday{name: "assets"}, c.assets, []string{"asset", "list"}},
-		{everyday{name: "comments"}, c.threads, []string{"comments"}},
-		{everyday{name: "comments, after a new version", before: c.publishEdit}, c.threads, []string{"comments"}},
+		{"versions", b.items, typing("versions $page --limit $limit", "")},
+		{"assets", min(b.items/5, mostAssets), typing("asset list $page --limit $limit", "")},
+		{"documents", b.items, typing("db list $page votes --limit $limit", "")},
+		{"comments", b.items, typing("comments $page --limit $limit", "")},
+		{"comments, after a new version", b.items, typing("comments $page --limit $limit", "").after(publishPage)},
 	} {
 		var times [2][]time.Duration
-		for round := range b.rounds {
+		for round := range min(b.rounds, tripRounds) {
 			err := eachInTurn(round, [2]int{list.n, list.n / 10}, func(i, n int) error {
-				out, took, err := list.timed(ctx, c.run(slices.Concat(list.args, []string{crowdedPage, "--limit", strconv.Itoa(n)})...))
+				t := b.large.traveller()
+				t.vars["limit"] = strconv.Itoa(n)
+				out, took, err := t.take(ctx, list.step, byCommand)
 				if times[i] = append(times[i], took); err != nil {
 					return err
 				}
-				var got api.List[struct{ Outdated bool }]
+				var got api.List[struct{}]
 				if err := json.Unmarshal(out, &got); err != nil || len(got.Items) != n || bytes.Contains(out, []byte(`"outdated":true`)) {
 					return fmt.Errorf("%s: %d of %d were listed, or some lost their place", list.name, len(got.Items), n)
 				}
@@ -137,7 +164,27 @@ func (b operationsBench) wholeLists(ctx context.Context) (rows []row, err error)
 	return rows, nil
 }
 
-// roundTrips runs commands on the crowded artifact from a home of their own, on the far side of a slow link.
+// restore reads each server's backup into a new one.
+func (b operationsBench) restore(ctx context.Context) (_ []row, err error) {
+	restoring := &timing{}
+	for i, c := range []*crowded{b.large, b.small} {
+		t := c.traveller()
+		if _, _, err := t.take(ctx, typing("admin backup $n.backup", ""), byCommand); err != nil {
+			return nil, err
+		}
+		if t.offprint, err = b.startOffprint(ctx); err != nil {
+			return nil, err
+		}
+		_, took, err := t.take(ctx, typing("admin restore $n.backup", `!"artifacts":0`), byCommand)
+		if err != nil {
+			return nil, err
+		}
+		restoring.times[i][byCommand] = []time.Duration{took}
+	}
+	return []row{slowestRow(maintenance+": "+api.Restore.Name, []*timing{restoring}, false)}, nil
+}
+
+// roundTrips runs commands on the crowded server from a home of their own, on the far side of a slow link.
 func (b operationsBench) roundTrips(ctx context.Context) (rows []row, err error) {
 	server, err := url.Parse(b.large.url)
 	if err != nil {
@@ -147,36 +194,32 @@ func (b operationsBench) roundTrips(ctx context.Context) (rows []row, err error)
 	if err != nil {
 		return nil, err
 	}
-	far := *b.large
+	far := b.large.traveller()
 	if far.offprint, err = b.newOffprint(); err != nil {
 		return nil, err
 	}
 	far.env = append(far.env, "OFFPRINT_SERVER="+link.url, "OFFPRINT_TOKEN="+b.large.token)
-	if err := far.publishEdit(ctx); err != nil {
+	if err := editPage(ctx, far); err != nil {
 		return nil, err
 	}
-	edit := func(context.Context) error { _, err := far.edit(); return err }
-	overtake := func(ctx context.Context) error {
-		_, err := output(b.large.command(ctx, far.dir, "rollback", far.Artifact, strconv.Itoa(far.versions)))
-		return err
+	overtake := func(ctx context.Context, _ *traveller) error {
+		return b.large.traveller().travel(ctx, trip{do(api.ReplaceText, `$on,"old":"# Report","new":"# Summary"`, "")}, byGo, nil)
 	}
-	for _, step := range []struct {
-		everyday
-		limit int
-	}{
-		{everyday{"publish an edit", `"updated"`, edit, ways{far.run("publish", crowdedPage)}}, 2},
-		{everyday{"show", far.Artifact, nil, ways{far.run("show", crowdedPage)}}, 2},
-		{everyday{"comment", "Why?", nil, ways{far.run("comment", crowdedPage, "Why?")}}, 2},
-		{everyday{"pull a new version", `"written":["` + crowdedPage, overtake, ways{far.run("pull", crowdedPage, ".")}}, 4},
+	for _, s := range []step{
+		typing("publish $page", `"updated"`).also("an edit"),
+		typing("show $page", "$id").also("by path"),
+		typing("comment $id Why?", "Why?").also("by id"),
+		typing("comments $name --limit 1", " of part ").also("by name"),
+		typing("pull $page .", `"written":["`+crowdedPage).after(overtake).also("a new version"),
 	} {
 		before := link.trips()
-		_, took, err := step.timed(ctx, step.ways[0])
+		_, took, err := far.take(ctx, s, byCommand)
 		if err != nil {
 			return rows, err
 		}
 		trips := link.trips() - before
-		r := timeRow("Over a slow link: "+step.name, []time.Duration{took}, []time.Duration{linkDelay}, 0)
-		r.ratio, r.target, r.met = fmt.Sprintf("%d round trips", trips), fmt.Sprintf("at most %d", step.limit), trips <= step.limit
+		r := timeRow("Over a slow link: "+s.name, []time.Duration{took}, []time.Duration{linkDelay}, 0)
+		r.ratio, r.target, r.met = fmt.Sprintf("%d round trips", trips), "at most 2", trips <= 2
 		rows = append(rows, r)
 	}
 	return rows, nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -42,7 +41,7 @@ func reviewSuite(ctx context.Context, l *lab) ([]row, error) {
 	if err := b.prepare(ctx); err != nil {
 		return nil, err
 	}
-	return inOrder(ctx, b.sharingCost, b.delivery, b.documents, b.comments, b.artifacts)
+	return inOrder(ctx, b.sharingCost, b.delivery, b.documents, b.comments)
 }
 
 func (b *reviewBench) prepare(ctx context.Context) (err error) {
@@ -159,24 +158,14 @@ func (b *reviewBench) setDocument(ctx context.Context, c *client.Client, i int) 
 	return err
 }
 
-func (b *reviewBench) addArtifact(ctx context.Context, c *client.Client, i int) error {
-	text := strconv.Itoa(i)
-	page := artifact.File{Path: "a.html", Size: int64(len(text)), Type: artifact.TypeHTML, Digest: artifact.Sum([]byte(text))}
-	_, err := client.Call(ctx, c, api.Publish, api.PublishInput{
-		Key: text, Manifest: &artifact.Manifest{Entry: page.Path, Title: "Page " + text, Files: []artifact.File{page}},
-		Blobs: []artifact.Digest{page.Digest}, Upload: api.Upload{Body: strings.NewReader(text), Length: page.Size},
-	})
-	return err
-}
-
-// fill has the crowd make the items numbered from first up to longList, and returns how many it made a second.
-func (b *reviewBench) fill(ctx context.Context, first int, write func(context.Context, *client.Client, int) error) (float64, error) {
+// fill has the crowd make the items numbered from deliveries up to longList, and returns how many it made a second.
+func (b *reviewBench) fill(ctx context.Context, write func(context.Context, *client.Client, int) error) (float64, error) {
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now()
 	for _, c := range b.crowd {
 		group.Go(func() error {
-			for i := first + int(taken.Add(1)) - 1; i < longList; i = first + int(taken.Add(1)) - 1 {
+			for i := deliveries + int(taken.Add(1)) - 1; i < longList; i = deliveries + int(taken.Add(1)) - 1 {
 				if err := write(ctx, c, i); err != nil {
 					return err
 				}
@@ -185,11 +174,11 @@ func (b *reviewBench) fill(ctx context.Context, first int, write func(context.Co
 		})
 	}
 	err := group.Wait()
-	return float64(longList-first) / time.Since(start).Seconds(), err
+	return float64(longList-deliveries) / time.Since(start).Seconds(), err
 }
 
 func (b *reviewBench) documents(ctx context.Context) ([]row, error) {
-	rate, err := b.fill(ctx, deliveries, b.setDocument)
+	rate, err := b.fill(ctx, b.setDocument)
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +186,7 @@ func (b *reviewBench) documents(ctx context.Context) ([]row, error) {
 		name: fmt.Sprintf("Durable document writes from %d clients", writers), measured: fmt.Sprintf("%.0f a second", rate),
 		target: "at least 2000", met: rate >= 2000,
 	}
-	listed, err := firstPage("documents", func() (int, error) {
+	listed, err := firstPage(longList, "documents", func() (int, error) {
 		list, err := client.Call(ctx, b.reader, api.ListDocuments, api.ListDocumentsInput{Target: b.target, Collection: "votes"})
 		return len(list.Items), err
 	})
@@ -205,27 +194,17 @@ func (b *reviewBench) documents(ctx context.Context) ([]row, error) {
 }
 
 func (b *reviewBench) comments(ctx context.Context) ([]row, error) {
-	if _, err := b.fill(ctx, deliveries, b.addComment); err != nil {
+	if _, err := b.fill(ctx, b.addComment); err != nil {
 		return nil, err
 	}
-	return firstPage("comments", func() (int, error) {
+	return firstPage(longList, "comments", func() (int, error) {
 		list, err := client.Call(ctx, b.reader, api.ListThreads, api.ListThreadsInput{Target: b.target})
 		return len(list.Items), err
 	})
 }
 
-func (b *reviewBench) artifacts(ctx context.Context) ([]row, error) {
-	if _, err := b.fill(ctx, 1, b.addArtifact); err != nil {
-		return nil, err
-	}
-	return firstPage("artifacts", func() (int, error) {
-		list, err := client.Call(ctx, b.owner, api.ListArtifacts, api.ListArtifactsInput{})
-		return len(list.Items), err
-	})
-}
-
 // firstPage times a list, which must come back full.
-func firstPage(of string, list func() (int, error)) ([]row, error) {
+func firstPage(length int, of string, list func() (int, error)) ([]row, error) {
 	times := make([]time.Duration, 51)
 	for i := range times {
 		start := time.Now()
@@ -237,5 +216,5 @@ func firstPage(of string, list func() (int, error)) ([]row, error) {
 			return nil, fmt.Errorf("the first page of %s had %d", of, n)
 		}
 	}
-	return []row{limitRow(fmt.Sprintf("First page of %d %s", longList, of), milliseconds(median(times)), 10, "ms")}, nil
+	return []row{limitRow(fmt.Sprintf("First page of %d %s", length, of), milliseconds(median(times)), 10, "ms")}, nil
 }

@@ -140,6 +140,13 @@ func (b *scaleBench) reading(ctx context.Context) (rows []row, err error) {
 		}
 		rows = append(rows, measured)
 	}
+	pages, err := firstPage(b.artifacts, "artifacts", func() (int, error) {
+		list, err := client.Call(ctx, clients[b.large], api.ListArtifacts, api.ListArtifactsInput{})
+		return len(list.Items), err
+	})
+	if rows = append(rows, pages...); err != nil {
+		return rows, err
+	}
 	searches := make([]time.Duration, b.rounds)
 	for i := range searches {
 		searches[i], err = timed(func() error {
