@@ -12,24 +12,19 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 )
 
-// Usagef makes the error for a wrong command line. Without a hint of its own it gets the command's usage.
-func Usagef(format string, args ...any) *artifact.Error {
-	return artifact.Errorf(artifact.CodeUsage, format, args...)
-}
-
 // Args checks a command's arguments against its usage line: in "diff REF [A [B]]" one is required and three are allowed.
 func Args(cmd *cobra.Command, args []string) error {
 	names := strings.Fields(cmd.Use)[1:]
 	if len(args) > len(names) {
-		return Usagef("unexpected argument %q", args[len(names)])
+		return artifact.Usagef("unexpected argument %q", args[len(names)])
 	}
 	if len(args) < len(names) && !strings.HasPrefix(names[len(args)], "[") {
-		return Usagef("%s is missing", names[len(args)])
+		return artifact.Usagef("%s is missing", names[len(args)])
 	}
 	for i, arg := range args {
 		// An unset shell variable must not come to mean the working folder.
 		if arg == "" {
-			return Usagef("%s is empty", strings.Trim(names[i], "[]"))
+			return artifact.Usagef("%s is empty", strings.Trim(names[i], "[]"))
 		}
 	}
 	return nil
@@ -39,7 +34,7 @@ func Args(cmd *cobra.Command, args []string) error {
 func NotEmpty(cmd *cobra.Command, flags ...string) error {
 	for _, name := range flags {
 		if f := cmd.Flags().Lookup(name); f.Changed && f.Value.String() == "" {
-			return Usagef("--%s is empty", name)
+			return artifact.Usagef("--%s is empty", name)
 		}
 	}
 	return nil
@@ -49,7 +44,7 @@ func NotEmpty(cmd *cobra.Command, flags ...string) error {
 func Apart(cmd *cobra.Command, pairs ...[2]string) error {
 	for _, pair := range pairs {
 		if cmd.Flags().Changed(pair[0]) && cmd.Flags().Changed(pair[1]) {
-			return Usagef("--%s and --%s cannot go together", pair[0], pair[1])
+			return artifact.Usagef("--%s and --%s cannot go together", pair[0], pair[1])
 		}
 	}
 	return nil
@@ -75,14 +70,14 @@ func ExplainFlag(err error) error {
 			advice = "give an event's number, as `publisher watch` prints it, or 0 for all"
 		}
 	}
-	return Usagef("--%s cannot be %q: %s", bad.GetFlag().Name, bad.GetValue(), advice)
+	return artifact.Usagef("--%s cannot be %q: %s", bad.GetFlag().Name, bad.GetValue(), advice)
 }
 
 func unknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	err := Usagef("unknown command %q for %s", args[0], cmd.CommandPath())
+	err := artifact.Usagef("unknown command %q for %s", args[0], cmd.CommandPath())
 	cmd.SuggestionsMinimumDistance = 2
 	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
 		return err.WithHint("Did you mean `%s %s`?", cmd.CommandPath(), similar[0])
@@ -100,7 +95,7 @@ func missingCommand(cmd *cobra.Command) error {
 			names = append(names, sub.Name())
 		}
 	}
-	return Usagef("%s needs a command", cmd.CommandPath()).WithHint("Give one of: %s.", strings.Join(names, ", "))
+	return artifact.Usagef("%s needs a command", cmd.CommandPath()).WithHint("Give one of: %s.", strings.Join(names, ", "))
 }
 
 // Version is a version's number on a command line, written 3 or v3. Zero means not given.
@@ -110,7 +105,7 @@ type Version int
 func (v *Version) Set(text string) error {
 	n, err := strconv.ParseInt(strings.TrimPrefix(text, "v"), 10, 32)
 	if err != nil || n < 1 {
-		return Usagef("%q is not a version; versions count from 1", text)
+		return artifact.Usagef("%q is not a version; versions count from 1", text)
 	}
 	*v = Version(n)
 	return nil
@@ -127,7 +122,7 @@ func PagingFlags(cmd *cobra.Command, p *api.Paging) {
 	cmd.Flags().StringVar(&p.Cursor, "cursor", "", "go on from the `CURSOR` that a limited list gave")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("limit") && p.Limit < 1 {
-			return Usagef("--limit must be at least 1")
+			return artifact.Usagef("--limit must be at least 1")
 		}
 		return nil
 	}
