@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -29,13 +30,14 @@ type crowded struct {
 	// known has the variables that every trip starts with.
 	known map[string]string
 	// items is how many versions and threads the page began with.
-	items int
-	trips *atomic.Int64
+	items   int
+	trips   *atomic.Int64
+	clients *sync.Map
 }
 
 // newCrowded fills a server through its API. Its agent is to be hung up.
 func (l *lab) newCrowded(ctx context.Context, items int) (c *crowded, err error) {
-	c = &crowded{items: items, trips: new(atomic.Int64)}
+	c = &crowded{items: items, trips: new(atomic.Int64), clients: new(sync.Map)}
 	c.offprint, err = l.startOffprint(ctx, "--token-write-rate", "unlimited", "--sign-in-rate", "unlimited", "--allow-private-webhooks")
 	if err != nil {
 		return nil, err

@@ -92,7 +92,7 @@ func (t *traveller) take(ctx context.Context, s step, by way) (out []byte, took 
 func (t *traveller) send(ctx context.Context, s step, by way) (out []byte, took time.Duration, err error) {
 	input, caller := []byte("{"+t.expand(s.input)+"}"), t.client
 	if s.actor != "" && !s.inBrowser() {
-		if caller, err = client.New(t.url, t.expand(s.actor)); err != nil {
+		if caller, err = t.clientOf(t.expand(s.actor)); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -113,6 +113,14 @@ func (t *traveller) send(ctx context.Context, s step, by way) (out []byte, took 
 		out, err = s.op.byClient(ctx, caller, input, t.expand(s.body))
 	}
 	return out, 0, err
+}
+
+// clientOf keeps one client a token, and so its connections.
+func (c *crowded) clientOf(token string) (*client.Client, error) {
+	made, err := client.New(c.url, token)
+	held, _ := c.clients.LoadOrStore(token, made)
+	made, _ = held.(*client.Client)
+	return made, err
 }
 
 // run runs publisher in the page's folder, or designsync in the design system's.

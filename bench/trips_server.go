@@ -90,13 +90,13 @@ func workflowTrips() []trip {
 		do(api.ListRuns, `"limit":1`, "!$run").untimed(),
 	}, {
 		typing("workflow config set agent.command cat", "cat"),
-		typing("workflow config add allow bench", `"bench"`),
+		typing("workflow config add allow bench", ":bench"),
 		typing("workflow config", "cat"),
 		typing("workflow run $workflow --yes", "async_launched").mcp(`workflow_run "file_path":"$workflow"`).keep("run=run_id"),
 		typing("workflow status $run --wait", `"completed"`).untimed(),
 		typing("workflow status $run", `"completed"`).mcp(`workflow_status "run_id":"$run"`).also("of a local run"),
 		typing("workflow transcript $run 1", "Hello"),
-		typing("workflow config remove allow bench", `!"bench"`),
+		typing("workflow config remove allow bench", "!:bench"),
 		typing("workflow config unset agent.command", `!"cat"`),
 	}}
 }
