@@ -161,8 +161,14 @@ func (s *Store) Scrub(ctx context.Context) error {
 		return failure(err)
 	}
 	var busy, logged, moved int
-	if err := b.conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved); err != nil {
-		return failure(err)
+	for end := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		if err := b.conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved); err != nil {
+			return failure(err)
+		}
+		// SQLite waits for readers, but not for another checkpoint, which any job's commit starts on so long a log.
+		if busy == 0 || logged >= 0 || time.Now().After(end) {
+			break
+		}
 	}
 	if busy != 0 {
 		return errors.New("a long read, such as a backup, still holds the database's log")
