@@ -142,7 +142,7 @@ func (t *traveller) run(ctx context.Context, s step) ([]byte, error) {
 
 // post makes a request as curl would: on a new connection, and with no look at the answer.
 func (t *traveller) post(ctx context.Context, caller *client.Client, s step, input []byte) ([]byte, error) {
-	body, mediaType := append(input, '\n'), "application/json"
+	body, mediaType := fmt.Appendf(nil, "%s\n", input), "application/json"
 	if s.body != "" {
 		body, mediaType = append(body, t.expand(s.body)...), api.UploadType
 	}
