@@ -1,8 +1,8 @@
 // Package capture renders previews in Chromium, offline and the same way on
 // every run, and takes their pictures.
 //
-// Each tab has a profile and a process of its own, and shows one story at a
-// time in a new frame. What makes a story repeatable is in web/capture.
+// Each tab has a profile and a process of its own, and runs one story at a
+// time in a new frame. Small stories then share a screenshot. What makes a story repeatable is in web/capture.
 package capture
 
 import (
@@ -20,7 +20,7 @@ import (
 )
 
 // Settings changes whenever capture could give other pixels. It is part of every render key.
-const Settings = "capture-1"
+const Settings = "capture-2"
 
 // MaxHeight is where the picture of a tall story is cut off.
 const MaxHeight = 8000
@@ -87,22 +87,18 @@ func (b *Browser) Capture(ctx context.Context, jobs []Job, done func(i int, r Re
 		return err
 	}
 	var reporting sync.Mutex
+	report := func(i int, r Result) {
+		reporting.Lock()
+		defer reporting.Unlock()
+		done(i, r)
+	}
 	pending := newQueue(jobs)
 	group, ctx := errgroup.WithContext(ctx)
 	for range tabsFor(len(jobs)) {
 		group.Go(func() error {
-			w := worker{browser: b}
-			defer w.discard()
-			for run := pending.take(); len(run) > 0; run = pending.take() {
-				for _, i := range run {
-					result, err := w.capture(ctx, jobs[i])
-					if err != nil {
-						return cmp.Or(ctx.Err(), err)
-					}
-					reporting.Lock()
-					done(i, result)
-					reporting.Unlock()
-				}
+			w := worker{browser: b, done: report}
+			if err := w.work(ctx, pending.take); err != nil {
+				return cmp.Or(ctx.Err(), err)
 			}
 			return nil
 		})

@@ -2,11 +2,12 @@ package capture
 
 import (
 	"bytes"
-	"compress/flate"
 	"encoding/binary"
 	"image/png"
 	"io"
 	"slices"
+
+	"github.com/klauspost/compress/flate"
 )
 
 // Parts of the PNG format.

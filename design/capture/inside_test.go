@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -91,28 +92,34 @@ func TestProxyWantsItsPassword(t *testing.T) {
 	}
 }
 
-func TestACrashedTabIsReplaced(t *testing.T) {
-	t.Parallel()
+func started(t *testing.T) *Browser {
+	t.Helper()
 	b, err := Start(t.Context(), Options{Timeout: time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer b.Close()
+	t.Cleanup(b.Close)
 	if err := b.wait(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	w := worker{browser: b}
-	defer w.discard()
+	return b
+}
+
+func TestACrashedTabIsReplaced(t *testing.T) {
+	t.Parallel()
+	var messages []string
+	w := worker{browser: started(t), done: func(_ int, r Result) { messages = append(messages, r.Message) }}
 	files := Source(func(ctx context.Context, path string) ([]byte, error) {
 		if path == "crash" {
 			_ = w.tab.send(ctx, command{page.Crash.Method, nil}) // it never answers
 		}
 		return []byte(`<p>x<script>__offprintStory = Promise.resolve(location.search ? fetch("crash") : 0).then(() => ({ status: "ok" }))</script>`), nil
 	})
-	for _, c := range [][2]string{{"a.html?crash", errCrashed.Error()}, {"a.html", ""}} {
-		r, err := w.capture(t.Context(), Job{URL: c[0], Variant: design.Variant{Width: 200, Height: 200}, Files: files})
-		if err != nil || r.Message != c[1] {
-			t.Errorf("%s: %q, %v", c[0], r.Message, err)
-		}
+	var jobs []Job
+	for _, url := range []string{"a.html?crash", "a.html"} {
+		jobs = append(jobs, Job{URL: url, Variant: design.Variant{Width: 200, Height: 200}, Files: files})
+	}
+	if err := w.work(t.Context(), newQueue(jobs).take); err != nil || !slices.Equal(messages, []string{errCrashed.Error(), ""}) {
+		t.Errorf("got %q, %v", messages, err)
 	}
 }

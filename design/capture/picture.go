@@ -2,11 +2,12 @@ package capture
 
 import (
 	"bytes"
-	"compress/zlib"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/offprint-dev/offprint/artifact"
 )

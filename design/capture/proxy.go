@@ -23,6 +23,8 @@ const (
 	host     = "preview.localhost"
 	origin   = "http://" + host
 	hostPage = "/_offprint/capture"
+	// maxBlocked bounds the outside URLs that are kept for one story.
+	maxBlocked = 50
 )
 
 // proxy is the whole network to one tab: it serves a project, and refuses all else.
@@ -122,6 +124,20 @@ func (p *proxy) read(ctx context.Context, name string) ([]byte, error) {
 		p.mu.Unlock()
 	}
 	return body, err
+}
+
+// mergeBlocked adds what the proxy refused to what the page saw fail. Of an
+// encrypted request the proxy knows only the host, so the page's word is better.
+func mergeBlocked(seen, refused []string) []string {
+	all := slices.Clone(seen)
+	for _, url := range refused {
+		if !slices.ContainsFunc(seen, func(full string) bool { return strings.HasPrefix(full, url) }) {
+			all = append(all, url)
+		}
+	}
+	slices.Sort(all)
+	all = slices.Compact(all)
+	return all[:min(len(all), maxBlocked)]
 }
 
 // stillSVG ends the CSS animations of an image, which a page's scripts cannot reach.

@@ -15,36 +15,35 @@ func (s Source) identity() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Poi
 // queue hands out jobs in runs that share a page, whose files a tab then loads and compiles once.
 type queue struct {
 	mu    sync.Mutex
-	jobs  []Job
-	order []int
+	tasks []task
 }
 
 func newQueue(jobs []Job) *queue {
-	q := &queue{jobs: jobs, order: make([]int, len(jobs))}
+	q := &queue{tasks: make([]task, len(jobs))}
 	sources := map[unsafe.Pointer]int{}
 	for i, job := range jobs {
-		q.order[i] = i
+		q.tasks[i] = task{Job: job, index: i}
 		if _, ok := sources[job.Files.identity()]; !ok {
 			sources[job.Files.identity()] = i
 		}
 	}
-	slices.SortStableFunc(q.order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(sources[jobs[a].Files.identity()], sources[jobs[b].Files.identity()]),
-			cmp.Compare(jobs[a].page(), jobs[b].page()), cmp.Compare(jobs[a].Variant.Name, jobs[b].Variant.Name))
+	slices.SortStableFunc(q.tasks, func(a, b task) int {
+		return cmp.Or(cmp.Compare(sources[a.Files.identity()], sources[b.Files.identity()]),
+			cmp.Compare(a.Variant.Name, b.Variant.Name), cmp.Compare(a.page(), b.page()))
 	})
 	return q
 }
 
 // take returns the next run, or none. Runs shorten toward the end, so that the tabs finish together.
-func (q *queue) take() []int {
+func (q *queue) take() []task {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	n := 0
-	for n < (len(q.order)+7)/8 && q.jobs[q.order[n]].page() == q.jobs[q.order[0]].page() {
+	for n < (len(q.tasks)+7)/8 && q.tasks[n].page() == q.tasks[0].page() {
 		n++
 	}
-	run := q.order[:n]
-	q.order = q.order[n:]
+	run := q.tasks[:n:n]
+	q.tasks = q.tasks[n:]
 	return run
 }
 

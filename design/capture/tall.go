@@ -5,32 +5,14 @@ import (
 	"slices"
 )
 
-// picture photographs the story that is shown, whose content has that height.
-func (t *tab) picture(ctx context.Context, content int) (picture, error) {
-	viewport := t.height
-	if content <= viewport {
-		return t.screenshot(ctx)
-	}
-	height := min(content, MaxHeight)
-	var grown int
-	var err error
-	if height < MaxHeight {
-		// Resizing the tab takes several frames each way, so the story's own frame is tried first.
-		err = t.call(ctx, "stretch", height, &grown)
-	}
-	if err == nil && grown <= height {
-		grown, err = t.resize(ctx, height)
-	}
-	if err == nil && grown > height {
-		// What is sized by the viewport grows with it. Such a story is scrolled instead.
-		grown, err = t.resize(ctx, viewport)
-	}
+// tall photographs the tab's only story, whose content is higher than its viewport.
+func (t *tab) tall(ctx context.Context, content int) (picture, error) {
+	height, err := t.fit(ctx, min(content, MaxHeight))
 	if err != nil {
 		return nil, err
 	}
-	whole := make(picture, max(grown, t.height))
-	// From the bottom up, so that the top of the story is whole.
-	for top := (len(whole) - 1) / t.height * t.height; top >= 0; top -= t.height {
+	whole := make(picture, max(height, t.height))
+	for top := 0; top < len(whole); top += t.height {
 		var reached int
 		if err := t.call(ctx, "scroll", top, &reached); err != nil {
 			return nil, err
@@ -39,15 +21,35 @@ func (t *tab) picture(ctx context.Context, content int) (picture, error) {
 		if err != nil {
 			return nil, err
 		}
-		copy(whole[min(max(reached, 0), len(whole)):], part)
+		// The last part overlaps the one before, which keeps its rows.
+		for y := max(top, reached); y < min(reached+len(part), len(whole)); y++ {
+			whole[y] = part[y-reached]
+		}
 	}
 	// A story that will not scroll leaves rows out.
 	return slices.DeleteFunc(whole, func(row []byte) bool { return row == nil }), nil
 }
 
-// resize changes the story's viewport, and returns the height of its content. Both stop at MaxHeight.
+// fit makes the viewport as high as the content, and returns the content's height.
+// What is sized by the viewport grows with it. Such a story keeps its viewport, and is scrolled instead.
+func (t *tab) fit(ctx context.Context, content int) (height int, err error) {
+	viewport := t.height
+	if content < MaxHeight {
+		// Resizing the tab takes several frames each way, so the story's own frame is tried first.
+		var grows bool
+		if err := t.call(ctx, "grows", content, &grows); err != nil || grows {
+			return content, err
+		}
+	}
+	if height, err = t.resize(ctx, content); err == nil && height > content {
+		return t.resize(ctx, viewport)
+	}
+	return height, err
+}
+
+// resize changes the story's viewport, and returns the height of its content, up to MaxHeight.
 func (t *tab) resize(ctx context.Context, height int) (content int, err error) {
-	if err := t.emulate(ctx, t.width, min(height, MaxHeight), t.dark); err != nil {
+	if err := t.emulate(ctx, t.width, height, t.dark); err != nil {
 		return 0, err
 	}
 	err = t.call(ctx, "resize", t.height, &content)

@@ -7,164 +7,191 @@ import (
 	"io/fs"
 	"net/url"
 	"slices"
-	"strings"
-
-	"github.com/chromedp/cdproto/storage"
 
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/design"
 )
 
-const (
-	// maxBlocked bounds the outside URLs that are kept for one story.
-	maxBlocked = 50
-	// tabLife is how many stories a tab shows. A renderer's memory grows with each.
-	tabLife = 150
-)
+// tabLife is how many stories a tab shows. A renderer's memory grows with each.
+const tabLife = 150
 
-// worker takes one picture after another, in a tab that it replaces whenever that could affect the next.
+// task is a job, and what an earlier try has taught about it.
+type task struct {
+	Job
+	index int
+	// alone has its picture taken before another story can spoil the tab, and whole leaves no row out.
+	alone, whole bool
+}
+
+// worker shows one story after another, in a tab that it replaces whenever that could affect the next.
 type worker struct {
 	browser *Browser
+	done    func(index int, r Result)
+	todo    []task
+
 	tab     *tab
 	files   Source
 	shown   int
+	sheet   sheet
 	encoder encoder
 }
 
-// request and shown are the two halves of a call of show in web/capture/host.ts.
-type request struct {
-	URL    string `json:"url"`
-	HTML   string `json:"html"`
-	Width  int    `json:"width"`
-	Height int    `json:"height"`
+// work does the tasks that take returns, until it returns none.
+func (w *worker) work(ctx context.Context, take func() []task) (err error) {
+	defer w.discard()
+	for err == nil {
+		if len(w.todo) == 0 {
+			w.todo = take()
+		}
+		switch {
+		case len(w.sheet) > 0 && (len(w.todo) == 0 || !w.joins(w.todo[0].Job)):
+			err = w.develop(ctx, len(w.sheet))
+		case len(w.todo) > 0:
+			next := w.todo[0]
+			w.todo = w.todo[1:]
+			err = w.show(ctx, next)
+		default:
+			return nil
+		}
+	}
+	return err
 }
 
-type shown struct {
-	Status         design.Status
-	Message, Stack string
-	Skip           bool
-	Content        int
-	Outside        []string
+// suits reports whether the job can be shown in the present tab, and joins whether it can share the sheet too.
+func (w *worker) suits(job Job) bool {
+	return w.tab != nil && w.shown < tabLife && job.Files.identity() == w.files.identity()
 }
 
-var errSpoiled = errors.New("the last story spoiled the tab")
+func (w *worker) joins(job Job) bool {
+	v := job.Variant
+	return w.suits(job) && v.Width == w.tab.width && v.Height == w.tab.height && v.Dark == w.tab.dark
+}
 
+// discard closes the tab. The stories that waited in it are shown again.
 func (w *worker) discard() {
 	if w.tab != nil {
 		w.tab.close()
 	}
-	w.tab, w.shown = nil, 0
+	for _, s := range slices.Backward(w.sheet) {
+		s.alone = true
+		w.todo = slices.Insert(w.todo, 0, s.task)
+	}
+	w.tab, w.shown, w.sheet = nil, 0, nil
 }
 
-func (w *worker) capture(ctx context.Context, job Job) (Result, error) {
-	name, err := url.PathUnescape(job.page())
+// show renders a story, and either reports its failure or adds it to the sheet.
+func (w *worker) show(ctx context.Context, t task) error {
+	name, err := url.PathUnescape(t.page())
 	if err != nil {
-		return Result{}, err
+		return err
 	}
-	html, err := job.Files(ctx, name)
+	html, err := t.Files(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Result{Status: design.Error, Message: "the project has no page " + name}, nil
+		w.done(t.index, Result{Status: design.Error, Message: "the project has no page " + name})
+		return nil
 	} else if err != nil {
-		return Result{}, fmt.Errorf("read %s: %w", name, err)
+		return fmt.Errorf("read %s: %w", name, err)
 	}
-	if w.shown >= tabLife || job.Files.identity() != w.files.identity() {
+	if !w.suits(t.Job) {
+		w.discard()
+		if w.tab, err = w.browser.tab(); err != nil {
+			return artifact.Errorf(artifact.CodeFailed, "the browser stopped working: %w", err).
+				WithHint("Check that the machine has memory to spare, and run the command again.")
+		}
+		w.files = t.Files
+		w.tab.proxy.serve(t.Files)
+	}
+	w.shown++
+
+	var s shown
+	refused, fault, err := w.use(ctx, func(ctx context.Context) (err error) {
+		s, err = w.tab.show(ctx, t.Job, string(html))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if fault != nil {
+		s = shown{Status: design.Error, Message: fault.Error()}
+	}
+	result := Result{Status: s.Status, Message: s.Message, Stack: s.Stack, Skip: s.Skip, Blocked: mergeBlocked(s.Outside, refused)}
+	if s.Status == design.Error {
+		w.fail(t, result)
+		return nil
+	}
+
+	if s.Band.Height == 0 || t.whole {
+		s.Band, s.Waits = band{Height: t.Variant.Height}, false
+	}
+	w.sheet = append(w.sheet, slide{task: t, result: result, band: s.Band, content: s.Content})
+	if w.sheet.height() > t.Variant.Height {
+		err = w.develop(ctx, len(w.sheet)-1)
+	}
+	if err == nil && len(w.sheet) > 0 && (t.alone || !s.Waits) {
+		err = w.develop(ctx, len(w.sheet))
+	}
+	return err
+}
+
+// fail reports a story as broken, unless it is the browser that has gone.
+func (w *worker) fail(t task, r Result) {
+	w.discard() // a navigation that it began could still arrive, and fail the next story
+	if w.browser.root.Err() != nil {
+		w.todo = append(w.todo, t)
+	} else {
+		w.done(t.index, r)
+	}
+}
+
+// develop reports the sheet's oldest stories, with their pictures, and removes them from the tab.
+func (w *worker) develop(ctx context.Context, count int) error {
+	var pictures []picture
+	refused, fault, err := w.use(ctx, func(ctx context.Context) (err error) {
+		pictures, err = w.tab.photograph(ctx, w.sheet[:count])
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// The stories before the last were at rest.
+	last := &w.sheet[len(w.sheet)-1]
+	last.result.Blocked = mergeBlocked(last.result.Blocked, refused)
+	switch {
+	case fault != nil && last.alone && w.shown == 1:
+		w.sheet = nil
+		w.fail(last.task, Result{Status: design.Error, Message: fault.Error(), Blocked: last.result.Blocked})
+		return nil
+	case fault != nil:
+		w.discard()
+		return nil
+	}
+	for i, p := range pictures {
+		s := w.sheet[i]
+		if p == nil {
+			s.whole = true
+			w.todo = slices.Insert(w.todo, 0, s.task)
+			continue
+		}
+		p = p.trim()
+		s.result.PNG, s.result.Pixels, s.result.Width, s.result.Height = w.encoder.encode(p), p.digest(), p.width(), len(p)
+		w.done(s.index, s.result)
+	}
+	w.sheet = w.sheet[count:]
+	if _, fault, err = w.use(ctx, func(ctx context.Context) error { return w.tab.remove(ctx, count) }); fault != nil {
 		w.discard()
 	}
-	for {
-		if w.tab == nil {
-			if w.tab, err = w.browser.tab(); err != nil {
-				return Result{}, artifact.Errorf(artifact.CodeFailed, "the browser stopped working: %w", err).
-					WithHint("Check that the machine has memory to spare, and run the command again.")
-			}
-			w.files = job.Files
-			w.tab.proxy.serve(job.Files)
-		}
-		w.shown++
-		result, begun, err := w.attempt(ctx, job, string(html))
-		blocked, failure := w.tab.proxy.report()
-		if failure != nil || ctx.Err() != nil {
-			return Result{}, errors.Join(failure, ctx.Err())
-		}
-		if err != nil {
-			// An earlier story may be the cause, unless this one was the first or was seen to be at fault.
-			again := w.shown > 1 && !begun
-			w.discard()
-			if again || w.browser.root.Err() != nil {
-				continue
-			}
-			result = Result{Status: design.Error, Message: err.Error()}
-		} else if result.Status == design.Error {
-			w.discard() // a navigation that it began could still arrive, and fail the next story
-		}
-		result.Blocked = mergeBlocked(result.Blocked, blocked)
-		return result, nil
-	}
+	return err
 }
 
-// attempt shows the story and takes its picture. begun says that a failure is known to be the story's own.
-func (w *worker) attempt(ctx context.Context, job Job, html string) (result Result, begun bool, err error) {
-	t := w.tab
-	limited, cancel := context.WithTimeoutCause(t.alive, w.browser.timeout,
+// use gives a step in the tab its time limit. A fault is the tab's or a story's, and an error ends the capture.
+func (w *worker) use(ctx context.Context, step func(context.Context) error) (refused []string, fault, err error) {
+	limited, cancel := context.WithTimeoutCause(w.tab.alive, w.browser.timeout,
 		fmt.Errorf("the story did not finish within %s", w.browser.timeout))
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
-	defer func() {
-		if err != nil && limited.Err() != nil {
-			err = context.Cause(limited)
-		}
-	}()
-
-	v := job.Variant
-	if err := t.clear(limited); err != nil {
-		return result, false, err
+	if fault = step(limited); fault != nil && limited.Err() != nil {
+		fault = context.Cause(limited)
 	}
-	if err := t.emulate(limited, v.Width, v.Height, v.Dark); err != nil {
-		return result, false, err
-	}
-	var s shown
-	if err := t.call(limited, "show", request{"/" + strings.TrimPrefix(job.URL, "/"), html, v.Width, v.Height}, &s); err != nil {
-		return result, true, err
-	}
-	result = Result{Status: s.Status, Message: s.Message, Stack: s.Stack, Skip: s.Skip, Blocked: s.Outside}
-	if s.Status == design.Error {
-		return result, true, nil
-	}
-	p, err := t.picture(limited, s.Content)
-	if err != nil {
-		return result, true, err
-	}
-	p = p.trim()
-	result.PNG, result.Pixels, result.Width, result.Height = w.encoder.encode(p), p.digest(), p.width(), len(p)
-	return result, true, nil
-}
-
-// clear removes the last story, and all that it stored.
-func (t *tab) clear(ctx context.Context) error {
-	var leftovers string
-	if err := t.call(ctx, "clear", nil, &leftovers); err != nil {
-		return err
-	}
-	_, _ = t.proxy.report() // what it refused since the last picture is of no story
-	switch leftovers {
-	case "tab":
-		return errSpoiled
-	case "storage":
-		return t.send(ctx, command{"Network.clearBrowserCookies", nil},
-			command{storage.ClearDataForOrigin.Method, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "all"}})
-	}
-	return nil
-}
-
-// mergeBlocked adds what the proxy refused to what the page saw fail. Of an
-// encrypted request the proxy knows only the host, so the page's word is better.
-func mergeBlocked(seen, refused []string) []string {
-	all := slices.Clone(seen)
-	for _, url := range refused {
-		if !slices.ContainsFunc(seen, func(full string) bool { return strings.HasPrefix(full, url) }) {
-			all = append(all, url)
-		}
-	}
-	slices.Sort(all)
-	all = slices.Compact(all)
-	return all[:min(len(all), maxBlocked)]
+	refused, err = w.tab.proxy.report()
+	return refused, fault, errors.Join(err, ctx.Err())
 }

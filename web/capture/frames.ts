@@ -7,12 +7,14 @@ export class Frames {
   /** Each observed element, and its geometry at the last frame. */
   readonly #observed = new Map<Element, string>();
   #scrolled = false;
+  watchesIntersections = false;
 
   constructor(win: Realm) {
     for (const name of ["ResizeObserver", "IntersectionObserver"]) {
       whenRead<{ prototype: object }>(win, name, ({ prototype }) =>
         intercept(prototype, "observe", (call, _, [element]) => {
           call();
+          this.watchesIntersections ||= name === "IntersectionObserver";
           this.#observed.set(element as Element, "");
         }),
       );

@@ -1,5 +1,7 @@
 // The page of a capturing tab. It gives each story a new frame, which costs far less than a navigation.
+// A story that has come to rest may wait in its frame, unseen, to share a screenshot with those that follow.
 
+import type { Band } from "./ink.ts";
 import { type Realm, watch, whenRead } from "./realm.ts";
 import { type Outcome, Story } from "./story.ts";
 
@@ -15,42 +17,61 @@ interface Shown extends Outcome {
   content: number;
   /** What the story asked of other hosts. */
   outside: string[];
+  /** All that is needed of the viewport, if that is known. */
+  band?: Band;
+  /** Whether another story may be shown before this one's picture is taken. */
+  waits?: boolean;
 }
 
-/** What the last story left behind that this page cannot remove. */
+/** What the stories left behind that this page cannot remove. */
 type Leftovers = "" | "storage" | "tab";
 
-let current: { frame: HTMLIFrameElement; story: Story } | undefined;
+interface Slide {
+  /** Hides, places and crops the frame. */
+  mount: HTMLElement;
+  frame: HTMLIFrameElement;
+  win: Realm;
+  story: Story;
+}
+
+/** The stories whose pictures are yet to be taken, oldest first. */
+const slides: Slide[] = [];
 let usedStorage = false;
-let globals = 0;
-let historyLength = 0;
+let tampered = false;
 const tampering = new MutationObserver(() => {
-  globals = -1;
+  tampered = true;
 });
+tampering.observe(document, { subtree: true, childList: true });
+for (const element of [document.documentElement, document.body]) tampering.observe(element, { attributes: true });
+
+/** Changes when a story adds a global to this page, or an entry to the tab's history. */
+const traces = () => `${Object.keys(window).length - window.length} ${history.length}`;
 
 const content = (win: Realm) => win.document.scrollingElement?.scrollHeight ?? 0;
 
+/** Notes the use of what one story could share with another. */
 function watchStorage(win: Realm): void {
   const used = () => {
     usedStorage = true;
   };
-  for (const name of ["indexedDB", "caches", "cookieStore"]) whenRead(win, name, used);
+  for (const name of ["indexedDB", "caches", "cookieStore", "BroadcastChannel"]) whenRead(win, name, used);
   watch(win.Document.prototype, "cookie", "set", used);
-  watch(win.Navigator.prototype, "storage", "get", used);
+  for (const name of ["storage", "locks"]) watch(win.Navigator.prototype, name, "get", used);
 }
 
-/** Removes the last story. */
-function clear(): Leftovers {
-  if (!current) return "";
-  const tampered = globals !== Object.keys(window).length || history.length !== historyLength;
-  tampering.disconnect();
-  current.story.end();
-  current.frame.remove();
-  current = undefined;
-  localStorage.clear();
-  sessionStorage.clear();
-  if (tampered) return "tab";
+function leftovers(): Leftovers {
+  if (tampered || traces() !== untouched) return "tab";
   return usedStorage ? "storage" : "";
+}
+
+/** Removes the oldest stories. */
+function remove(count: number): Leftovers {
+  for (const { story, mount } of slides.splice(0, count)) {
+    story.end();
+    mount.remove();
+  }
+  tampering.takeRecords();
+  return slides.length > 0 ? "" : leftovers();
 }
 
 /** Waits until the tab has taken the size that it was given. */
@@ -58,68 +79,95 @@ async function sized(width: number, height: number): Promise<void> {
   while (innerWidth !== width || innerHeight !== height) await new Promise(requestAnimationFrame);
 }
 
+function addSlide({ url, width, height }: Request): Slide {
+  const mount = document.createElement("div");
+  // Unseen until it has settled, since how a layer is drawn depends on how it was drawn before.
+  // The browser takes its mouse to be in the top left corner.
+  mount.style.cssText = "position:fixed;inset:0;overflow:clip;opacity:0;pointer-events:none";
+  const frame = mount.appendChild(document.createElement("iframe"));
+  // As a layer of its own, a story gets the same pixels wherever it is put.
+  frame.style.cssText = `position:absolute;border:0;background:#fff;will-change:transform;width:${width}px;height:${height}px`;
+  // A document that is opened takes the address of the one that opens it.
+  history.replaceState(null, "", url);
+  document.body.append(mount);
+  tampering.takeRecords();
+  const win = frame.contentWindow as Realm;
+  win.document.open();
+  const slide = { mount, frame, win, story: new Story(win) };
+  watchStorage(win);
+  Reflect.set(win, "parent", win);
+  slides.push(slide);
+  return slide;
+}
+
 async function show(request: Request): Promise<Shown> {
   await sized(request.width, request.height);
   usedStorage = false;
+  for (const storage of [localStorage, sessionStorage]) if (storage.length > 0) storage.clear();
 
-  const frame = document.createElement("iframe");
-  // Unseen until it has settled, since how a layer is drawn depends on how it was drawn before.
-  frame.style.cssText = `position:fixed;inset:0;border:0;opacity:0;width:${request.width}px;height:${request.height}px`;
-  // The browser takes its mouse to be in the top left corner.
-  frame.style.pointerEvents = "none";
-  // A document that is opened takes the address of the one that opens it.
-  history.replaceState(null, "", request.url);
-  document.body.append(frame);
-  const win = frame.contentWindow as Realm;
-  win.document.open();
-  const story = new Story(win);
-  watchStorage(win);
-  Reflect.set(win, "parent", win);
-  current = { frame, story };
-  globals = Object.keys(window).length;
-  historyLength = history.length;
-  tampering.observe(document, { subtree: true, childList: true });
-  for (const element of [document.documentElement, document.body]) tampering.observe(element, { attributes: true });
-
+  const { win, story } = addSlide(request);
   const outcome = await story.run(request.html);
   if (outcome.status === "error") return { ...outcome, content: 0, outside: [] };
 
-  if (content(win) <= request.height) frame.style.opacity = "";
-  const outside = win.performance.getEntriesByType("resource").map(({ name }) => name);
+  const asked = win.performance.getEntriesByType("resource").map(({ name }) => name);
+  const band = content(win) <= request.height ? story.band() : undefined;
+  const waits = band && story.inert && !leftovers();
+  if (waits) story.end();
   return {
     ...outcome,
     content: content(win),
-    outside: outside.filter((url) => !url.startsWith(`${location.origin}/`)),
+    outside: asked.filter((url) => !url.startsWith(`${location.origin}/`)),
+    band,
+    waits,
   };
 }
 
-/** Makes the story's frame taller than the tab, and returns the height of its content. */
-async function stretch(height: number): Promise<number> {
-  if (!current) throw new Error("no story is shown");
-  const win = current.frame.contentWindow as Realm;
-  current.frame.style.height = `${height}px`;
-  // A story that fits answers when the tab has grown too.
-  if (content(win) > height) await current.story.adjust();
-  return content(win);
+/** Shows a band of each of the oldest stories, one below the other. */
+function arrange(bands: Band[]): number {
+  let y = 0;
+  for (const [i, { top, height }] of bands.entries()) {
+    const { mount, frame } = slide(i);
+    Object.assign(mount.style, { top: `${y}px`, height: `${height}px`, opacity: "" });
+    frame.style.transform = `translateY(${-top}px)`;
+    y += height;
+  }
+  return y;
+}
+
+function slide(index: number): Slide {
+  const found = slides[index];
+  if (!found) throw new Error("no story is shown");
+  return found;
+}
+
+/** Reports whether the only story would overflow a viewport of that height too. If so, it keeps the one it has. */
+function grows(height: number): boolean {
+  const { frame, win } = slide(0);
+  frame.style.height = `${height}px`;
+  const overflows = content(win) > height;
+  if (overflows) frame.style.height = `${innerHeight}px`;
+  return overflows;
 }
 
 /** Gives the story the tab's new height, and returns that of its content. */
 async function resize(height: number): Promise<number> {
-  if (!current) throw new Error("no story is shown");
-  await sized(current.frame.offsetWidth, height);
-  current.frame.style.height = `${height}px`;
-  await current.story.adjust();
-  return content(current.frame.contentWindow as Realm);
+  const { frame, win, story } = slide(0);
+  await sized(frame.offsetWidth, height);
+  frame.style.height = `${height}px`;
+  await story.adjust();
+  return content(win);
 }
 
 /** Shows a tall story from that position, and returns where it got to. */
 async function scroll(top: number): Promise<number> {
-  if (!current) throw new Error("no story is shown");
-  const win = current.frame.contentWindow as Realm;
-  win.scrollTo({ top, behavior: "instant" });
-  await current.story.adjust();
-  current.frame.style.opacity = "";
+  const { mount, win, story } = slide(0);
+  if (win.scrollY !== top) {
+    win.scrollTo({ top, behavior: "instant" });
+    await story.adjust();
+  }
+  mount.style.opacity = "";
   return Math.round(win.scrollY);
 }
 
-Object.assign(window, { offprint: { clear, show, stretch, resize, scroll } });
+Object.assign(window, { offprint: { show, arrange, remove, grows, resize, scroll } });
+const untouched = traces();

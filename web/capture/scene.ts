@@ -61,6 +61,10 @@ export class Scene {
     intercept<Element, ShadowRoot>(win.Element.prototype, "attachShadow", (call) => follow(call()));
   }
 
+  get hasShadowTrees(): boolean {
+    return this.#roots.length > 1;
+  }
+
   /** Reports whether the document was changed since the last call. */
   changed(): boolean {
     const changed = this.#changed;

@@ -2,6 +2,7 @@
 
 import { Clock } from "./clock.ts";
 import { Frames } from "./frames.ts";
+import { type Band, findBand } from "./ink.ts";
 import { seedRandomness } from "./random.ts";
 import type { Realm } from "./realm.ts";
 import { Scene } from "./scene.ts";
@@ -34,6 +35,7 @@ export class Story {
   #break: (outcome: Outcome) => void = () => {};
   readonly #life = new AbortController();
   #outcome: Outcome | undefined;
+  #resting = false;
 
   /** The window's document is open and still empty. */
   constructor(win: Realm) {
@@ -50,6 +52,10 @@ export class Story {
       Reflect.set(win, name, () => this.#fail(`the story opened a dialog with ${name}(), which nobody can answer`));
     }
     Object.assign(win, { open: () => null, print: () => {} });
+    // A story that has ended must not answer what the next one does.
+    for (const type of ["blur", "storage", "message"]) {
+      win.addEventListener(type, (event) => this.#ended && event.stopImmediatePropagation(), true);
+    }
     for (const page of [win, window]) {
       page.addEventListener(
         "beforeunload",
@@ -70,6 +76,18 @@ export class Story {
     this.#frames.due(); // so that one frame tells it everything
     await nextFrame();
     await Promise.race([this.#broken, this.#runOn(afterwards)]);
+  }
+
+  /** The rows that the story draws on, if they are known and the story cannot tell that the others are cut off. */
+  band(): Band | undefined {
+    return this.#scene.hasShadowTrees || this.#frames.watchesIntersections ? undefined : findBand(this.#win);
+  }
+
+  /** Whether the story will look the same however long it waits, and after it has lost the focus. */
+  get inert(): boolean {
+    const { document } = this.#win;
+    const selects = document.getSelection()?.type === "Range";
+    return this.#resting && !this.#work.opaque && !selects && !document.querySelector(":focus");
   }
 
   end(): void {
@@ -117,7 +135,7 @@ export class Story {
       if (!this.#work.busy) break;
       this.#scene.touch();
     }
-    this.#scene.stopAnimations();
+    if (this.#scene.stopAnimations() || this.#work.busy) this.#resting = false;
   }
 
   async #step(): Promise<void> {
@@ -128,13 +146,17 @@ export class Story {
 
   /** Waits until only the passing of time could change the story. The rounds are counted, since some never rest. */
   async #rest(): Promise<void> {
+    this.#resting = false;
     for (let round = 0; round < 20 && !this.#ended; round++) {
-      await this.#work.idle();
+      const idle = await this.#work.idle();
       const animated = this.#scene.stopAnimations();
       const changed = this.#scene.changed();
       if (changed || animated) this.#scene.awaitResources();
       if (this.#frames.due() || animated) await nextFrame();
-      else if (!this.#work.busy) return;
+      else if (!this.#work.busy) {
+        this.#resting = idle;
+        return;
+      }
     }
   }
 }

@@ -61,8 +61,8 @@ export class Work {
     return this.#pending.size > 0;
   }
 
-  /** Resolves when the story has nothing to do but wait for a timer, or has messaged itself for too long. */
-  async idle(): Promise<void> {
+  /** Resolves when the story has nothing to do but wait for a timer, or, with false, has messaged itself for too long. */
+  async idle(): Promise<boolean> {
     for (let round = 0; round < 200; round++) {
       while (this.busy) {
         await new Promise<void>((resolve) => {
@@ -71,8 +71,9 @@ export class Work {
       }
       this.#active = false;
       await queuedTasks();
-      if (!this.#active && !this.busy) return;
+      if (!this.#active && !this.busy) return true;
     }
+    return false;
   }
 
   #promises(owner: object | undefined, ...names: string[]): void {
