@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -130,25 +131,29 @@ func (n Node) Parent() Node {
 }
 
 // Children lists the nodes that this one holds, less comments.
-func (n Node) Children() []Node {
+func (n Node) Children() []Node { return slices.Collect(n.children) }
+
+func (n Node) children(yield func(Node) bool) {
 	first := n.tree.node(n.index + 1)
 	if first.field(nodeParent) != n.index {
-		return nil
+		return
 	}
-	var children []Node
 	for child := first; child.Exists(); child = n.tree.node(child.field(nodeNext)) {
 		if child.Kind() == list {
-			children = append(children, child.Children()...)
-		} else if child.Kind() != jsDoc {
-			children = append(children, child)
+			for member := range child.children {
+				if !yield(member) {
+					return
+				}
+			}
+		} else if child.Kind() != jsDoc && !yield(child) {
+			return
 		}
 	}
-	return children
 }
 
 // Child returns the first child of a kind.
 func (n Node) Child(kind Kind) Node {
-	for _, child := range n.Children() {
+	for child := range n.children {
 		if child.Kind() == kind {
 			return child
 		}
