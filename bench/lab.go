@@ -45,7 +45,10 @@ func newLab(ctx context.Context, o options) (*lab, error) {
 	} else {
 		log.Print("Building the commands")
 		l.publisher = filepath.Join(l.root, "publisher")
-		_, err = output(exec.CommandContext(ctx, "go", "build", "-o", l.root, "github.com/offprint-dev/offprint/cmd/..."))
+		build := exec.CommandContext(ctx, "go", "build", "-o", l.root, "github.com/offprint-dev/offprint/cmd/...")
+		// As in a release. Go would otherwise link the C library, if it finds a C compiler.
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		_, err = output(build)
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(l.root))

@@ -53,8 +53,10 @@ func publishRound(ctx context.Context, l *lab, floor *nginx, server *offprint, o
 	original := maps.Clone(s.digests)
 	var created, updated api.Published
 	err = inTurn(round, func() (err error) {
-		times.floor, err = floor.upload(ctx, s)
-		return err
+		if times.floor, err = floor.upload(ctx, s); err != nil {
+			return err
+		}
+		return settle(ctx) // nginx leaves what it wrote unsynced
 	}, func() (err error) {
 		created, times.first, err = server.publish(ctx, s, api.Created)
 		return err
@@ -71,11 +73,16 @@ func publishRound(ctx context.Context, l *lab, floor *nginx, server *offprint, o
 	return times, errors.Join(server.verify(ctx, created, original), server.verify(ctx, updated, s.digests))
 }
 
-// settledSite makes a site and syncs it, or the server's fsync could be left waiting for what the benchmark itself wrote.
+// settle syncs the disk, or the server's fsync could be left waiting for what others wrote.
+func settle(ctx context.Context) error {
+	_, err := output(exec.CommandContext(ctx, "sync"))
+	return err
+}
+
 func (l *lab) settledSite(ctx context.Context, of shape) (*site, error) {
 	s, err := l.sites.make(l.dir, of)
 	if err == nil {
-		_, err = output(exec.CommandContext(ctx, "sync"))
+		err = settle(ctx)
 	}
 	return s, err
 }
