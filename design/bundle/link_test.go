@@ -61,6 +61,21 @@ func TestModulesBehaveAsESModules(t *testing.T) {
 			"src/marked.cjs": `exports.__esModule = true; exports.default = 2`,
 			"src/named.cjs":  `Object.defineProperty(exports, "__esModule", { value: true }); exports.x = 3`,
 		}, `[1,2,3,2,3]`},
+		"a namespace is one object, in the repo and in a package": {files{
+			"src/index.ts": `import * as a from "./a"; import * as c from "plain"; import { A, C } from "lib"; import * as lib from "lib/own.js";
+				export const result = [a === require("./a"), c === C(), lib === A(), { ...c }.x]`,
+			"src/a.ts":                    `export const a = 1`,
+			"node_modules/plain/index.js": `exports.x = 1`,
+			"node_modules/lib/own.js":     `export const own = 1`,
+			"node_modules/lib/index.js":   `import * as a from "./own.js"; import * as c from "plain"; export const A = () => a, C = () => c`,
+		}, `[true,true,true,1]`},
+		"CommonJS that gains an export, and one that is no object": {files{
+			"src/index.ts":   `import * as early from "./core.cjs"; import "./plugin.cjs"; import { late } from "./late"; import n from "./none.cjs"; export const result = [early.a, late, n]`,
+			"src/late.ts":    `import * as core from "./core.cjs"; export const late = core.b`,
+			"src/core.cjs":   `exports.a = 1`,
+			"src/plugin.cjs": `require("./core.cjs").b = 2`,
+			"src/none.cjs":   `module.exports = null`,
+		}, `[1,2,null]`},
 		"a dynamic import waits, and gets everything": {files{
 			"src/index.ts": `import { a } from "./all"; const before = globalThis.ran ?? 0;
 				export const result = Promise.all([import("./all"), import("./late")]).then(([all, late]) => [before, a, all.b, late.default])`,

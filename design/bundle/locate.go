@@ -36,7 +36,7 @@ func (o *Output) Locate(_ design.Page, stack string) (file string, line int) {
 			var id string
 			_ = json.NewDecoder(strings.NewReader(rest)).Decode(&id) // no source has an empty id
 			if s, ok := o.sources[id]; ok {
-				if line := s.originalLine(row-above-2, column-1, strings.HasPrefix(lines[above+1], useStrict)); line > 0 {
+				if line := s.originalLine(row-above-2, column-1, lines[above+1]); line > 0 {
 					return s.name, line
 				}
 			}
@@ -47,14 +47,14 @@ func (o *Output) Locate(_ design.Page, stack string) (file string, line int) {
 }
 
 // originalLine compiles the module again, with a source map, and looks up a place in its code.
-func (s source) originalLine(row, column int, strict bool) int {
+func (s source) originalLine(row, column int, firstLine string) int {
 	built, _ := s.build(func(o *api.BuildOptions) { o.Sourcemap, o.Outfile = api.SourceMapExternal, "out.js" })
 	var sourceMap struct{ Mappings string }
 	for _, file := range built.OutputFiles {
 		if strings.HasSuffix(file.Path, ".map") {
 			_ = json.Unmarshal(file.Contents, &sourceMap) // without a map there is no line
-		} else if row == 0 && strict && !strings.HasPrefix(string(file.Contents), useStrict) {
-			column -= len(useStrict)
+		} else if made, _, _ := strings.Cut(string(file.Contents), "\n"); row == 0 {
+			column -= len(firstLine) - len(made) // adaptModule has added to its start
 		}
 	}
 	found, line := 0, 1

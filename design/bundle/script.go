@@ -13,8 +13,6 @@ import (
 	"github.com/offprint-dev/offprint/artifact"
 )
 
-const useStrict = `"use strict";`
-
 // source is all that decides a module's compiled code.
 type source struct {
 	// name is the file's, as the output speaks of it.
@@ -91,7 +89,7 @@ func (s source) compile() (*script, error) {
 		out.Imports = append(out.Imports, dependency{Spec: spec, Kind: imports[spec], Names: []string{everything}})
 	}
 	if isESM().MatchString(built.Metafile) {
-		out.Code = useStrict + strings.TrimPrefix(out.Code, useStrict)
+		out.Code = adaptModule(out.Code)
 		module, _ := s.build(func(o *api.BuildOptions) {
 			o.Format, o.Charset, o.MinifySyntax, o.MinifyIdentifiers = api.FormatESModule, api.CharsetUTF8, false, false
 		})

@@ -31,6 +31,8 @@ export function createRegistry(base: string) {
   const definitions = new Map<string, { imports: Record<string, string>; body: Body }>();
   const started = new Map<string, { exports: Exports }>();
 
+  const namespaces = new WeakMap<object, { size: number; copy: Exports }>();
+
   function load(id: string): Exports {
     const running = started.get(id);
     if (running) return running.exports;
@@ -52,6 +54,27 @@ export function createRegistry(base: string) {
 
     define(id: string, imports: Record<string, string>, body: Body): void {
       definitions.set(id, { imports, body });
+    },
+
+    markESM(exports: Exports): Exports {
+      Reflect.defineProperty(exports, "__esModule", { value: true });
+      return exports;
+    },
+
+    /** Is what `import * as` gets. A CommonJS module's is made again only if it has gained exports. */
+    namespace(exports: Exports): Exports {
+      if (Object(exports) !== exports) return { default: exports };
+      if (exports.__esModule) return exports;
+      const names = Object.getOwnPropertyNames(exports);
+      const known = namespaces.get(exports);
+      if (known?.size === names.length) return known.copy;
+      const copy = Object.create(Object.getPrototypeOf(exports), { default: { value: exports, enumerable: true } });
+      for (const name of names) {
+        const enumerable = Object.prototype.propertyIsEnumerable.call(exports, name);
+        Reflect.defineProperty(copy, name, { get: () => exports[name], enumerable });
+      }
+      namespaces.set(exports, { size: names.length, copy });
+      return copy;
     },
 
     /** Is the body of a barrel. Its exports are there before its imports run, as those may import it in turn. */
