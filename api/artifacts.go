@@ -35,10 +35,6 @@ var (
 	})
 )
 
-// Aim returns the target, so that the server can find it in any input. For an
-// operation with a Role, it may hold the caller's own name for the artifact.
-func (t *Target) Aim() *Target { return t }
-
 // Listed is an artifact as its caller sees it in a list.
 type Listed struct {
 	artifact.Artifact

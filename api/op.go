@@ -97,12 +97,19 @@ func declare[In, Out any](spec Spec) Op[In, Out] {
 func Table() []Spec { return table }
 
 // Target, embedded in an input, names the artifact that the operation acts on.
+// An operation with a Role also takes the caller's own name for it, unless that has the form of an id.
 type Target struct {
 	Artifact string `json:"artifact" doc:"The artifact's id."`
 }
 
 // ArtifactID returns the target.
 func (t Target) ArtifactID() string { return t.Artifact }
+
+// Aimed is a pointer to any input that embeds a Target.
+type Aimed interface{ Aim() *Target }
+
+// Aim returns the target, so that an id can be put in place of a name.
+func (t *Target) Aim() *Target { return t }
 
 // Upload, embedded in an input, carries the bytes that follow its JSON.
 type Upload struct {

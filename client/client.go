@@ -24,6 +24,9 @@ import (
 type Client struct {
 	// Agent marks every call as an agent's, on behalf of the token's user.
 	Agent bool
+	// Identify, if set, is asked for an artifact's id when a call finds nothing. If that is
+	// not what the call gave, it is made again: not every server takes every name.
+	Identify func(ctx context.Context, given string) (id string, err error)
 
 	url   string
 	token string
@@ -70,6 +73,16 @@ func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 		upload = u.Stream()
 	}
 	resp, err := c.post(ctx, op.Name, in, upload)
+	if named, ok := any(&in).(api.Aimed); ok && c.Identify != nil && upload == nil && artifact.Is(err, artifact.CodeNotFound) {
+		id, unknown := c.Identify(ctx, named.Aim().Artifact)
+		if unknown != nil {
+			return out, unknown
+		}
+		if id != named.Aim().Artifact {
+			named.Aim().Artifact = id
+			resp, err = c.post(ctx, op.Name, in, nil)
+		}
+	}
 	if err != nil {
 		return out, err
 	}

@@ -40,7 +40,7 @@ func (a *App) Resolve(ctx context.Context, text string) (*Ref, error) {
 }
 
 // Aim is Resolve for a command that only passes the Target to operations with a role.
-// It leaves an id or a name for the server to tell apart, which saves a round trip.
+// It sends an id or a name as it is, which saves a round trip, and looks it up only if the server finds nothing.
 func (a *App) Aim(ctx context.Context, text string) (*Ref, error) {
 	if _, err := os.Lstat(text); err == nil || artifact.CheckName(text) != nil || a.SyncedTo(text) != "" {
 		return a.Resolve(ctx, text)
@@ -49,8 +49,14 @@ func (a *App) Aim(ctx context.Context, text string) (*Ref, error) {
 	if err != nil {
 		return nil, err
 	}
-	id, _ := conn.Bases().Lookup(text)
-	return &Ref{Conn: conn, Target: api.Target{Artifact: cmp.Or(id, text)}}, nil
+	if id, ok := conn.Bases().Lookup(text); ok {
+		return &Ref{Conn: conn, Target: api.Target{Artifact: id}}, nil
+	}
+	// A copy, since the lookup's own calls must not start another.
+	aimed, retrying := *conn, *conn.Client
+	retrying.Identify = func(ctx context.Context, given string) (string, error) { return conn.identify(ctx, given, "") }
+	aimed.Client = &retrying
+	return &Ref{Conn: &aimed, Target: api.Target{Artifact: text}}, nil
 }
 
 // OnRef returns the RunE of a command whose first argument names an artifact, which it finds by Aim.

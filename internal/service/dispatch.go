@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -38,10 +39,12 @@ type uploader interface{ Stream() *api.Upload }
 func Handle[In, Out any](c *Core, op api.Op[In, Out], fn func(context.Context, Call, In) (Out, error)) {
 	fn = audited(c, op.Spec, fn)
 	typed := func(ctx context.Context, actor artifact.Actor, in In) (out Out, err error) {
-		call, err := c.admit(ctx, op.Spec, actor, in)
-		if artifact.Is(err, artifact.CodeNotFound) && c.retarget(ctx, actor, &in) {
-			call, err = c.admit(ctx, op.Spec, actor, in)
+		if named, ok := any(&in).(api.Aimed); ok && op.Role != "" {
+			if err := c.retarget(ctx, actor, named.Aim()); err != nil {
+				return out, err
+			}
 		}
+		call, err := c.admit(ctx, op.Spec, actor, in)
 		if err != nil {
 			return out, err
 		}
@@ -69,16 +72,17 @@ func Handle[In, Out any](c *Core, op api.Op[In, Out], fn func(context.Context, C
 }
 
 // retarget puts an id in place of the actor's own name for an artifact, which saves a client the trip to look that up.
-func (c *Core) retarget(ctx context.Context, actor artifact.Actor, in any) bool {
-	named, ok := in.(interface{ Aim() *api.Target })
-	if !ok || artifact.CheckName(named.Aim().Artifact) != nil {
-		return false
+// What has the form of an id is never a name here: a client that gets an answer goes on to use it as the id.
+func (c *Core) retarget(ctx context.Context, actor artifact.Actor, target *api.Target) error {
+	if !actor.SignedIn() || artifact.IsID(target.Artifact) || artifact.CheckName(target.Artifact) != nil {
+		return nil
 	}
-	a, err := c.Store.ArtifactByName(ctx, actor.User.ID, named.Aim().Artifact)
-	if err == nil {
-		named.Aim().Artifact = a.ID
+	a, err := c.Store.ArtifactByName(ctx, actor.User.ID, target.Artifact)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil // admit refuses it, as it does any unknown artifact
 	}
-	return err == nil
+	target.Artifact = a.ID
+	return err
 }
 
 // Handler returns the operation of that name, or nil.

@@ -47,7 +47,12 @@ func list(ctx context.Context, c *mcp.Call, in listInput) (out listOutput, err e
 		return out, err
 	}
 	out.Paged, err = mcp.Page(in.Cursor, func(paging api.Paging) (api.List[listed], error) {
-		page, err := client.Call(ctx, conn.Client, api.ListArtifacts, api.ListArtifactsInput{Paging: paging, Scope: in.Scope, Query: in.Search, Authors: true})
+		query := api.ListArtifactsInput{Paging: paging, Scope: in.Scope, Query: in.Search, Authors: true}
+		page, err := client.Call(ctx, conn.Client, api.ListArtifacts, query)
+		if artifact.Is(err, artifact.CodeInvalid) { // an older server refuses the field, which only saves requests
+			query.Authors = false
+			page, err = client.Call(ctx, conn.Client, api.ListArtifacts, query)
+		}
 		return api.List[listed]{NextCursor: page.NextCursor, Items: convert(page.Items, func(a api.Listed) listed {
 			return listed{a.ID, a.URL, a.Kind, a.Title, a.Name, a.Version, a.Owner, a.Role, a.Audience, a.Updated, a.OwnWork}
 		})}, err

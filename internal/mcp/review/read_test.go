@@ -120,3 +120,10 @@ func TestWaitingForAnAnswer(t *testing.T) {
 	}
 	s.Refused("read_decisions", s.on(args{"id": "other"}), artifact.CodeNotFound)
 }
+
+func TestAnOlderServerIsListedToo(t *testing.T) {
+	s := start(t)
+	s.server = s.server.Older(t)
+	s.connect(mcptest.Options{})
+	s.has(s.asks("list", args{}), s.page.Artifact)
+}
