@@ -46,7 +46,8 @@ func (x *exchange) serveFile(s *store.Snapshot) error {
 
 	h := x.w.Header()
 	h["Vary"], h["Cache-Control"] = byUse, revalidate
-	if x.version != 0 {
+	// A document names the server's runtime and carries its policy, and an upgrade or a setting changes those.
+	if x.version != 0 && !navigating {
 		h["Cache-Control"] = immutable
 	}
 	return x.send(key, m)

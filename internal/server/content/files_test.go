@@ -89,6 +89,7 @@ func TestCachingRangesAndCompression(t *testing.T) {
 			fetch(latest+path, "If-None-Match", plain.header.Get("ETag")).expect(t, http.StatusNotModified, "connect-src")
 			fetch(latest+path, "If-None-Match", packed.header.Get("ETag"), "Accept-Encoding", "gzip").expect(t, http.StatusNotModified)
 			fetch(fixed+path).expect(t, http.StatusOK, "private, max-age=31536000, immutable")
+			fetch(fixed+path, "Sec-Fetch-Dest", "iframe").expect(t, http.StatusOK, "private, no-cache")
 		}
 		part := fetch(latest+"a.txt", "Range", "bytes=12-14", "Accept-Encoding", "gzip")
 		if part.expect(t, http.StatusPartialContent, fmt.Sprintf("bytes 12-14/%d", len(text))).body != "234" {
