@@ -138,7 +138,6 @@ func (c *Checker) visit(ctx context.Context, v *version, network http.Handler, f
 	if rest := paths[len(r.Pages):]; len(rest) > 0 {
 		c.leaveOut(unvisited(rest, len(paths)))
 	}
-	r.dropForetold()
 	r.OK = len(r.Errors) == 0
 	return r, nil
 }

@@ -76,20 +76,23 @@ func TestFaultsArePlacedInTheirSources(t *testing.T) {
 	expect(t, r,
 		"index.html:4 console_error one 2",
 		"index.html:5 uncaught_exception Uncaught (in promise) Error: no",
-		"index.html:8 missing_resource \"gone.png\" is embedded",
-		"index.html:9 blocked_resource the image "+neighbour.URL+"/a.png",
+		"index.html:8 missing_resource gone.png",
+		"index.html:9 blocked_resource "+neighbour.URL+"/a.png",
 		"index.html:0 overflow p#wide",
 		"app.js:3 uncaught_exception Uncaught ReferenceError: lost",
-		"app.js:4 missing_resource \"data.json\"",
+		"app.js:4 missing_resource data.json",
 		"blank.html:0 blank_page",
-		"blank.html:1 missing_resource \"gone.css\"",
+		"blank.html:1 missing_resource gone.css",
 		"notes.md:14 diagram_failed",
 		"notes.md:21 uncaught_exception Uncaught ReferenceError: boom")
 	if reached.Load() {
 		t.Error("the page reached another port")
 	}
-	if len(r.Warnings) != 0 || !strings.Contains(fmt.Sprint(r.Errors), "a.png?v=1 was blocked; publish with --vendor") {
-		t.Errorf("told once each, the faults are %v and %v", r.Warnings, r.Errors)
+	if !slices.ContainsFunc(r.Warnings, func(w artifact.Warning) bool { return w.File == "index.html" && w.Line == 9 }) {
+		t.Errorf("publish's warning is not among %v", r.Warnings)
+	}
+	if warnings, errs := r.Distinct(); len(warnings) != 0 || len(errs) != len(r.Errors) || !strings.Contains(fmt.Sprint(errs), "a.png?v=1 was blocked; publish with --vendor") {
+		t.Errorf("told once each, the faults are %v and %v", warnings, errs)
 	}
 	if shot, err := png.DecodeConfig(bytes.NewReader(r.Screenshot)); err != nil || shot.Width != 1280 {
 		t.Errorf("the screenshot is %+v: %v", shot, err)

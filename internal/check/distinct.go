@@ -11,15 +11,17 @@ import (
 	"github.com/offprint-dev/offprint/publish"
 )
 
-// dropForetold leaves each fault in the report once. Where the browser met what a warning foretold,
+// Distinct gives each fault once. Where the browser met what a warning foretold,
 // the error takes the warning's words, since those know the cause and the cure.
-func (r *Report) dropForetold() {
-	for i, e := range r.Errors {
-		if at := slices.IndexFunc(r.Warnings, func(w artifact.Warning) bool { return foretells(w, e) }); at >= 0 {
-			r.Errors[i].Message = strings.Replace(r.Warnings[at].Message, " will be blocked", " was blocked", 1)
-			r.Warnings = slices.Delete(r.Warnings, at, at+1)
+func (r *Report) Distinct() (warnings, errs []artifact.Warning) {
+	warnings, errs = slices.Clone(r.Warnings), slices.Clone(r.Errors)
+	for i, e := range errs {
+		if at := slices.IndexFunc(warnings, func(w artifact.Warning) bool { return foretells(w, e) }); at >= 0 {
+			errs[i].Message = strings.Replace(warnings[at].Message, " will be blocked", " was blocked", 1)
+			warnings = slices.Delete(warnings, at, at+1)
 		}
 	}
+	return warnings, errs
 }
 
 func foretells(w, e artifact.Warning) bool {

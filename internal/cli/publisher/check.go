@@ -93,10 +93,11 @@ func printCheck(app *cli.App, r *check.Report, screenshot string) error {
 		Path string `json:"screenshot,omitempty"`
 	}{r, screenshot}
 	err := app.Print(value, func(out *term.Writer) {
-		for _, w := range r.Warnings {
+		warnings, problems := r.Distinct()
+		for _, w := range warnings {
 			app.PrintWarning(w)
 		}
-		for _, e := range r.Errors {
+		for _, e := range problems {
 			app.PrintProblem(e.File, e.Line, strings.TrimSpace(e.Message))
 		}
 		if r.OK {

@@ -62,6 +62,7 @@ func (t tool) run(ctx context.Context, c *mcp.Call, in input) (out output, err e
 	if r.Screenshot != nil {
 		c.Attach(r.Screenshot)
 	}
+	r.Warnings, r.Errors = r.Distinct()
 	for i, w := range r.Warnings {
 		r.Warnings[i].Message = mcp.Advise(w.Message)
 	}
