@@ -160,12 +160,18 @@ func (s *Store) Scrub(ctx context.Context) error {
 	if _, err := b.conn.ExecContext(ctx, `VACUUM`); err != nil {
 		return failure(err)
 	}
+	return emptyLog(ctx, b.conn)
+}
+
+// emptyLog moves SQLite's log into its file, and cuts it to nothing.
+func emptyLog(ctx context.Context, conn *sql.Conn) error {
 	var busy, logged, moved int
 	for end := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		if err := b.conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved); err != nil {
+		if err := conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved); err != nil {
 			return failure(err)
 		}
 		// SQLite waits for readers, but not for another checkpoint, which any job's commit starts on so long a log.
+		// It then gives no count of what is logged.
 		if busy == 0 || logged >= 0 || time.Now().After(end) {
 			break
 		}
