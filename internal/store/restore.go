@@ -25,6 +25,9 @@ func checkEmpty(ctx context.Context, q querier) error {
 // Restore copies a stage into a database that has no artifacts, in one
 // transaction. The user heir takes the place of the backup's owner.
 func (s *Store) Restore(ctx context.Context, g *Stage, heir string) (done api.Restored, err error) {
+	if err := g.endLoading(); err != nil {
+		return done, err
+	}
 	if _, err := g.migrations.Up(ctx); err != nil {
 		return done, err
 	}

@@ -20,6 +20,9 @@ import (
 type Stage struct {
 	db         *sql.DB
 	migrations *goose.Provider
+	// loading is the one transaction of all that is added, and adding runs its statements.
+	loading *sql.Tx
+	adding  *statements
 }
 
 // CheckSchema refuses data that is newer than this program.
@@ -56,14 +59,25 @@ func NewStage(ctx context.Context, path string, schema int64) (_ *Stage, err err
 	if err == nil {
 		_, err = exec(ctx, g.db, `CREATE TABLE renamed_packs (was TEXT PRIMARY KEY, becomes TEXT NOT NULL)`)
 	}
+	if err == nil {
+		g.loading, err = g.db.BeginTx(context.WithoutCancel(ctx), nil)
+	}
 	if err != nil {
 		return nil, errors.Join(err, g.db.Close())
 	}
+	g.adding = &statements{on: g.loading}
 	return g, nil
 }
 
 // Close leaves the file to the caller.
-func (g *Stage) Close() error { return g.db.Close() }
+func (g *Stage) Close() error { return errors.Join(g.endLoading(), g.db.Close()) }
+
+func (g *Stage) endLoading() error {
+	if err := g.loading.Commit(); !errors.Is(err, sql.ErrTxDone) {
+		return err
+	}
+	return nil
+}
 
 // EncodedRows is a Rows as JSON gives it back, since only the schema says what type a value has.
 type EncodedRows struct {
@@ -73,11 +87,12 @@ type EncodedRows struct {
 
 // Add stores rows of a table.
 func (g *Stage) Add(ctx context.Context, table string, encoded EncodedRows) error {
+	ctx = context.WithoutCancel(ctx) // an interrupted statement would undo the list of packs
 	// A name from the file gets into SQL only if the schema has it.
 	declared := make([]string, len(encoded.Columns))
 	for i, column := range encoded.Columns {
 		var err error
-		declared[i], err = one(ctx, g.db, scanValue[string], `SELECT type FROM pragma_table_info($1) WHERE name = $2`, table, column)
+		declared[i], err = one(ctx, g.adding, scanValue[string], `SELECT type FROM pragma_table_info($1) WHERE name = $2`, table, column)
 		if errors.Is(err, ErrNotFound) {
 			return misfit("its format has no column %.40q in a table %.40q", column, table)
 		} else if err != nil {
@@ -98,25 +113,20 @@ func (g *Stage) Add(ctx context.Context, table string, encoded EncodedRows) erro
 		}
 		rows.Values = append(rows.Values, values)
 	}
-	tx, err := g.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	if err := insertRows(ctx, &statements{on: tx}, rows, 1, ""); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return insertRows(ctx, g.adding, rows, 1, "")
 }
 
 // AddPack records that the backup's pack is now stored under another name.
 func (g *Stage) AddPack(ctx context.Context, was, becomes string) error {
-	_, err := exec(ctx, g.db, `INSERT INTO renamed_packs (was, becomes) VALUES ($1, $2)`, was, becomes)
+	_, err := exec(context.WithoutCancel(ctx), g.adding, `INSERT INTO renamed_packs (was, becomes) VALUES ($1, $2)`, was, becomes)
 	return err
 }
 
 // Packs gives fn the new name of each pack that was added.
 func (g *Stage) Packs(ctx context.Context, fn func(name string) error) error {
+	if err := g.endLoading(); err != nil {
+		return err
+	}
 	scan := func(rows *sql.Rows) (none struct{}, err error) {
 		name, err := scanValue[string](rows)
 		if err != nil {
@@ -154,12 +164,17 @@ func decodeAs[T any](raw json.RawMessage) (value T, err error) {
 
 func insertRows(ctx context.Context, q querier, rows Rows, perStatement int, onConflict string) error {
 	insert := `INSERT INTO ` + rows.Table + ` ("` + strings.Join(rows.Columns, `", "`) + `") VALUES `
+	var query string
+	var lists []string
 	for chunk := range slices.Chunk(rows.Values, perStatement) {
-		lists := make([]string, len(chunk))
-		for i := range chunk {
-			lists[i] = "(" + placeholders(1+i*len(rows.Columns), len(rows.Columns)) + ")"
+		if len(lists) != len(chunk) {
+			lists = make([]string, len(chunk))
+			for i := range chunk {
+				lists[i] = "(" + placeholders(1+i*len(rows.Columns), len(rows.Columns)) + ")"
+			}
+			query = insert + strings.Join(lists, ", ") + onConflict
 		}
-		if _, err := exec(ctx, q, insert+strings.Join(lists, ", ")+onConflict, slices.Concat(chunk...)...); err != nil {
+		if _, err := exec(ctx, q, query, slices.Concat(chunk...)...); err != nil {
 			return err
 		}
 	}

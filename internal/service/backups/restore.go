@@ -1,17 +1,26 @@
 package backups
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/offprint-dev/offprint/api"
 	"github.com/offprint-dev/offprint/artifact"
 	"github.com/offprint-dev/offprint/internal/backup"
 	"github.com/offprint-dev/offprint/internal/service"
 	"github.com/offprint-dev/offprint/internal/store"
+)
+
+// A small pack's time is all waiting, for a disk's sync or a bucket's answer, so many wait together.
+const (
+	putsAtOnce = 64
+	smallPack  = 512 << 10
 )
 
 func (h *handlers) restore(ctx context.Context, call service.Call, in api.RestoreInput) (done api.Restored, err error) {
@@ -59,7 +68,14 @@ func (h *handlers) restore(ctx context.Context, call service.Call, in api.Restor
 
 // load reads a backup to its end: the rows into the stage, and the packs into storage.
 func (h *handlers) load(ctx context.Context, r *backup.Reader, stage *store.Stage) error {
-	for {
+	puts, ctx := errgroup.WithContext(ctx)
+	puts.SetLimit(putsAtOnce)
+	puts.Go(func() error { return h.readParts(ctx, r, stage, puts) })
+	return puts.Wait()
+}
+
+func (h *handlers) readParts(ctx context.Context, r *backup.Reader, stage *store.Stage, puts *errgroup.Group) error {
+	for ctx.Err() == nil {
 		part, err := r.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -74,7 +90,7 @@ func (h *handlers) load(ctx context.Context, r *backup.Reader, stage *store.Stag
 			// The old name may still be in this storage, and in use by the server that the backup is of.
 			name := h.Blobs.NewName()
 			if err = stage.AddPack(ctx, part.Name, name); err == nil {
-				err = h.Blobs.PutWhole(ctx, name, r, part.Size)
+				err = h.put(ctx, name, r, part.Size, puts)
 			}
 		default:
 			err = backup.Damaged("it has a part of an unknown kind")
@@ -83,4 +99,18 @@ func (h *handlers) load(ctx context.Context, r *backup.Reader, stage *store.Stag
 			return err
 		}
 	}
+	return ctx.Err()
+}
+
+// put streams a large pack into storage, and leaves a small one to puts.
+func (h *handlers) put(ctx context.Context, name string, r io.Reader, size int64, puts *errgroup.Group) error {
+	if size > smallPack {
+		return h.Blobs.PutWhole(ctx, name, r, size)
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(r, data); err != nil {
+		return err
+	}
+	puts.Go(func() error { return h.Blobs.PutWhole(ctx, name, bytes.NewReader(data), size) })
+	return nil
 }
