@@ -91,27 +91,35 @@ func (c *Core) Authorize(ctx context.Context, actor artifact.Actor, id string, n
 }
 
 // RoleOf is the highest role that the actor has on an artifact by any route.
-func (c *Core) RoleOf(ctx context.Context, actor artifact.Actor, a artifact.Artifact) (role artifact.Role, err error) {
+func (c *Core) RoleOf(ctx context.Context, actor artifact.Actor, a artifact.Artifact) (_ artifact.Role, err error) {
+	var grants []store.Grant
+	if actor.SignedIn() && actor.User.ID != a.Owner.ID {
+		grants, err = c.Store.Grants(ctx, a.ID, actor.User.ID)
+	}
+	return RoleGiven(actor, a, grants), err
+}
+
+// RoleGiven is RoleOf for a caller who has already read the actor's grants.
+func RoleGiven(actor artifact.Actor, a artifact.Artifact, grants []store.Grant) (role artifact.Role) {
 	if a.Audience == artifact.AudiencePublic {
 		role = artifact.RoleViewer
 	}
 	switch {
 	case !actor.SignedIn():
-		return role, nil
+		return role
 	case actor.User.ID == a.Owner.ID:
-		return artifact.RoleOwner, nil
+		return artifact.RoleOwner
 	case actor.Plugin != "":
 		role = role.Or(a.Everyone).Or(actor.Everywhere)
 	case !actor.Guest:
 		role = role.Or(a.Everyone)
 	}
-	grants, err := c.Store.Grants(ctx, a.ID, actor.User.ID)
 	for _, g := range grants {
 		if g.Expires.IsZero() || time.Now().Before(g.Expires) {
 			role = role.Or(g.Role)
 		}
 	}
-	return role, err
+	return role
 }
 
 // CheckHistory refuses a role that may see only the latest version.

@@ -29,6 +29,21 @@ func (s *Store) Grants(ctx context.Context, id, user string) ([]Grant, error) {
 	})
 }
 
+// NamedGrants returns what Grants would for each of the people whom an artifact is shared with by name.
+func (s *Store) NamedGrants(ctx context.Context, id string) (map[string][]Grant, error) {
+	byUser := map[string][]Grant{}
+	scan := func(rows *sql.Rows) (g Grant, err error) {
+		var user string
+		err = rows.Scan(&user, &g.Role, timeColumn{&g.Expires})
+		byUser[user] = append(byUser[user], g)
+		return g, err
+	}
+	_, err := all(ctx, s.reader, scan, `
+		SELECT user_id, role, expires_at FROM grants
+		WHERE artifact_id = $1 AND user_id IN (SELECT user_id FROM grants WHERE artifact_id = $1 AND link_id = '')`, id)
+	return byUser, err
+}
+
 // accessChanged is for every write that may take access away: by the time its
 // caller hears of the commit, no request and no open socket goes by the old rules.
 // Other nodes' pages and sockets follow as they hear of it.

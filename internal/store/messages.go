@@ -103,8 +103,15 @@ func (s *Store) DropSubscriptions(ctx context.Context, plugin string) error {
 // AsPlugin gives an actor, if its user is a plugin's account, that plugin's id and its role on every artifact.
 func (s *Store) AsPlugin(ctx context.Context, who artifact.Actor) (artifact.Actor, error) {
 	found, err := all(ctx, s.reader, scanPlugin, selectPlugins+` WHERE p.user_id = $1`, who.User.ID)
-	for _, p := range found {
-		who.Plugin, who.Everywhere = p.ID, p.Role
+	return AmongPlugins(who, found), err
+}
+
+// AmongPlugins is AsPlugin for a caller who has already listed the plugins.
+func AmongPlugins(who artifact.Actor, plugins []Plugin) artifact.Actor {
+	for _, p := range plugins {
+		if p.User.ID == who.User.ID {
+			who.Plugin, who.Everywhere = p.ID, p.Role
+		}
 	}
-	return who, err
+	return who
 }

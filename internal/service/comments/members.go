@@ -46,15 +46,17 @@ func (h handlers) members(ctx context.Context, call service.Call, in api.Target)
 	if err != nil {
 		return out, err
 	}
+	plugins, err := h.Store.Plugins(ctx)
+	if err != nil {
+		return out, err
+	}
+	grants, err := h.Store.NamedGrants(ctx, in.Artifact)
+	if err != nil {
+		return out, err
+	}
 	for _, u := range people {
-		who, err := h.Store.AsPlugin(ctx, artifact.Actor{User: u})
-		if err != nil {
-			return out, err
-		}
-		role, err := h.RoleOf(ctx, who, call.Artifact)
-		if err != nil {
-			return out, err
-		}
+		who := store.AmongPlugins(artifact.Actor{User: u}, plugins)
+		role := service.RoleGiven(who, call.Artifact, grants[u.ID])
 		out.Items = append(out.Items, api.Member{ID: u.ID, Name: u.Name, Kind: api.KindOf(who), Role: role})
 		if who.Plugin == "" {
 			who.Agent = true
