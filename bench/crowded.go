@@ -94,6 +94,7 @@ func (c *crowded) fill(ctx context.Context) error {
 	proposal.input += `,"propose":true`
 	sync.input += `,"source":{"branch":"main","default":true}`
 	// The drafts come before the page, which its threads need, and the project's history before its catalog.
+	// The plugin's writes come last: each hundred is one call, which would time out behind the other writers.
 	for _, stage := range [][]struct {
 		count, atOnce int
 		trip
@@ -106,16 +107,16 @@ func (c *crowded) fill(ctx context.Context) error {
 		{2 * c.items, writers, trip{do(api.SetDocument, `$on,"collection":"votes","id":"$n","data":{"choice":"blue","weight":$n}`, "")}},
 		{some, writers, slices.Concat(newUser(), trip{do(api.CreateToken, ``, "")})},
 		{min(some, api.MaxRuns-100), 4, trip{do(api.SubmitRun, `$script`, "").keep("run=id"), do(api.StopRun, `"run":"$run"`, "")}},
-		{(min(some, mostTasks) + 99) / 100, 4, trip{
-			do(api.SetStored, `"key":"s$n-#","value":$n`, "").repeated(min(some, 100)),
-			do(api.CreateTask, `$on,"subjectKey":"$n-#","title":"Task"`, "").repeated(min(some, 100)),
-		}},
 	}, {
 		{1, 1, trip{sync.after(newProposal), do(api.GetArtifact, `$on`, "").after(publishPage)}},
 	}, {
 		{c.items, writers, trip{do(api.AddComment, `$on,"text":"Remark $n","anchor":{"quote":"$quote"}`, "").after(nextQuote).as("$colleague")}},
 	}, {
 		{(min(some, 900) + 9) / 10, 1, trip{do(api.Share, `$on,"people":["k$n","l$n","m$n","n$n","o$n","p$n","q$n","r$n","s$n","t$n"]`, "")}},
+		{(min(some, mostTasks) + 99) / 100, 4, trip{
+			do(api.SetStored, `"key":"s$n-#","value":$n`, "").repeated(min(some, 100)),
+			do(api.CreateTask, `$on,"subjectKey":"$n-#","title":"Task"`, "").repeated(min(some, 100)),
+		}},
 	}} {
 		group, ctx := errgroup.WithContext(ctx)
 		for _, many := range stage {

@@ -75,7 +75,7 @@ func main() {
 	var o options
 	// The system's temporary folder may be in memory, where fsync is free.
 	cache, _ := os.UserCacheDir()
-	flag.IntVar(&o.rounds, "rounds", 7, "rounds to take each median from")
+	flag.IntVar(&o.rounds, "rounds", 7, fmt.Sprintf("rounds to take each median from (operations: at most %d)", tripRounds))
 	flag.DurationVar(&o.load, "load", 2*time.Second, "length of each run of wrk, in whole seconds")
 	flag.IntVar(&o.watchers, "watchers", 10_000, "sockets that watch one artifact")
 	flag.IntVar(&o.commits, "commits", 100, "commits that they are sent")
@@ -146,6 +146,24 @@ func choose(names []string) (chosen []suite, err error) {
 	return chosen, nil
 }
 
+// roundsTaken says what the chosen suites made of -rounds.
+func roundsTaken(rounds int, chosen []suite) string {
+	medians := func(n int) string {
+		if n == 1 {
+			return "single rounds"
+		}
+		return fmt.Sprintf("medians of %d rounds", n)
+	}
+	if rounds == 1 || !slices.ContainsFunc(chosen, func(s suite) bool { return s.name == "operations" }) {
+		return medians(rounds)
+	}
+	trips := medians(min(rounds, tripRounds)) + ", but one for maintenance and the slow link"
+	if len(chosen) == 1 {
+		return trips
+	}
+	return medians(rounds) + " (operations: " + trips + ")"
+}
+
 // run prints the rows that could be measured, and returns why the others could not.
 func run(o options, chosen []suite) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -172,7 +190,7 @@ func run(o options, chosen []suite) error {
 		}
 	}
 	fmt.Print(table(rows))
-	fmt.Printf("\n%s/%s, %d cores, %s; medians of %d rounds; seed %d.\n",
-		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), strings.Replace(runtime.Version(), "go", "Go ", 1), o.rounds, o.seed)
+	fmt.Printf("\n%s/%s, %d cores, %s; %s; seed %d.\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), strings.Replace(runtime.Version(), "go", "Go ", 1), roundsTaken(o.rounds, chosen), o.seed)
 	return errors.Join(failures...)
 }

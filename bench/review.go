@@ -21,6 +21,8 @@ const (
 	writers    = 32
 	longList   = 100_000
 	deliveries = 200
+	// timedWrites are the last documents of the long list.
+	timedWrites = 20_000
 )
 
 // reviewBench is a page that its owner has shared with a reader.
@@ -158,15 +160,32 @@ func (b *reviewBench) setDocument(ctx context.Context, c *client.Client, i int) 
 	return err
 }
 
-// fill has the crowd make the items numbered from deliveries up to longList, and returns how many it made a second.
-func (b *reviewBench) fill(ctx context.Context, write func(context.Context, *client.Client, int) error) (float64, error) {
+// seed adds n copies of a list's first item, and makes sure that the table then has as many rows as it should.
+func (b *reviewBench) seed(ctx context.Context, table string, n int, copyFirst func(copier) error) error {
+	db, err := b.server.openDatabase("")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := errors.Join(db.list(ctx, newIDs(n)), copyFirst(db)); err != nil {
+		return err
+	}
+	var held int
+	if err = db.QueryRowContext(ctx, `SELECT COUNT(*) FROM `+table).Scan(&held); err == nil && held != deliveries+n {
+		err = fmt.Errorf("there are %d %s, not %d", held, table, deliveries+n)
+	}
+	return err
+}
+
+// writeRate has the crowd write the last documents, and returns how many it made a second.
+func (b *reviewBench) writeRate(ctx context.Context) (float64, error) {
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now()
 	for _, c := range b.crowd {
 		group.Go(func() error {
-			for i := deliveries + int(taken.Add(1)) - 1; i < longList; i = deliveries + int(taken.Add(1)) - 1 {
-				if err := write(ctx, c, i); err != nil {
+			for i := int(taken.Add(1)); i <= timedWrites; i = int(taken.Add(1)) {
+				if err := b.setDocument(ctx, c, longList-i); err != nil {
 					return err
 				}
 			}
@@ -174,11 +193,21 @@ func (b *reviewBench) fill(ctx context.Context, write func(context.Context, *cli
 		})
 	}
 	err := group.Wait()
-	return float64(longList-deliveries) / time.Since(start).Seconds(), err
+	return timedWrites / time.Since(start).Seconds(), err
 }
 
 func (b *reviewBench) documents(ctx context.Context) ([]row, error) {
-	rate, err := b.fill(ctx, b.setDocument)
+	err := b.seed(ctx, "documents", longList-timedWrites-deliveries, func(db copier) error {
+		if err := db.copy(ctx, "documents", map[string]string{"id": "c.id"}, `id = '0'`); err != nil {
+			return err
+		}
+		_, err := db.ExecContext(ctx, `UPDATE collections SET (documents, size) = (SELECT COUNT(*), SUM(size) FROM documents)`)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	rate, err := b.writeRate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -194,7 +223,12 @@ func (b *reviewBench) documents(ctx context.Context) ([]row, error) {
 }
 
 func (b *reviewBench) comments(ctx context.Context) ([]row, error) {
-	if _, err := b.fill(ctx, b.addComment); err != nil {
+	err := b.seed(ctx, "comments", longList-deliveries, func(db copier) error {
+		return errors.Join(
+			db.copy(ctx, "threads", map[string]string{"id": "c.id", "number": fmt.Sprint("c.n + ", deliveries)}, `number = 1`),
+			db.copy(ctx, "comments", map[string]string{"thread_id": "c.id"}, `thread_id = (SELECT id FROM threads WHERE number = 1)`))
+	})
+	if err != nil {
 		return nil, err
 	}
 	return firstPage(longList, "comments", func() (int, error) {

@@ -3,20 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
 	"golang.org/x/sync/errgroup"
-	_ "modernc.org/sqlite" // registers "sqlite"
 
 	"github.com/offprint-dev/offprint/api"
-	"github.com/offprint-dev/offprint/artifact"
 )
 
 const versionsEach = 10
@@ -53,24 +49,16 @@ func (s *seeded) seed(ctx context.Context, n int) error {
 	if err := s.stop(); err != nil {
 		return err
 	}
-	driver, source := "pgx", s.database
-	if source == "" {
-		driver, source = "sqlite", filepath.Join(s.home, "data", "offprint.db")
-	}
-	db, err := sql.Open(driver, source)
+	db, err := s.openDatabase(s.database)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	db.SetMaxOpenConns(1) // settings and temporary tables belong to a connection
-	packs, err := column(ctx, db, `SELECT name FROM packs WHERE artifact_id = $1`, s.original.ID)
+	packs, err := db.column(ctx, `SELECT name FROM packs WHERE artifact_id = $1`, s.original.ID)
 	if err != nil {
 		return err
 	}
-	s.copies = make([]string, n)
-	for i := range s.copies {
-		s.copies[i] = artifact.NewID()
-	}
+	s.copies = newIDs(n)
 	group, seeding := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.copyRows(seeding, db) })
 	group.Go(func() error { return s.copyPacks(seeding, packs) })
@@ -94,53 +82,36 @@ func (s *seeded) check(ctx context.Context) error {
 	return nil
 }
 
-// copyRows takes whatever columns a table has, and changes only those that must differ.
-func (s *seeded) copyRows(ctx context.Context, db *sql.DB) error {
+func (s *seeded) copyRows(ctx context.Context, db copier) error {
 	// Nothing is lost if this fails, so it goes without a journal or checks of references.
-	before, ids, after := `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000`, `json_each($1)`, `PRAGMA journal_mode = WAL`
-	if s.database != "" {
-		before, ids, after = `SET session_replication_role = replica`, `json_array_elements_text($1::text::json)`, `ANALYZE; CHECKPOINT`
+	before, after := `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000`, `PRAGMA journal_mode = WAL`
+	if db.postgres {
+		before, after = `SET session_replication_role = replica`, `ANALYZE; CHECKPOINT`
 	}
-	// Indexes grow fastest in order.
-	list, err := json.Marshal(slices.Sorted(slices.Values(s.copies)))
-	if err != nil {
+	if _, err := db.ExecContext(ctx, before); err != nil {
 		return err
 	}
-	if _, err := db.ExecContext(ctx, before+`; CREATE TEMPORARY TABLE copies (id TEXT, age BIGINT)`); err != nil {
-		return err
-	}
-	if _, err := db.ExecContext(ctx, `INSERT INTO copies SELECT value, 1000000 * ROW_NUMBER() OVER () FROM `+ids, string(list)); err != nil {
+	if err := db.list(ctx, s.copies); err != nil {
 		return err
 	}
 	for _, table := range []struct {
 		name, key string
 		changed   map[string]string
 	}{
-		{"artifacts", "id", map[string]string{"updated_at": "o.updated_at - c.age"}},
+		{"artifacts", "id", map[string]string{"updated_at": "o.updated_at - c.n * 1000000"}},
 		{"versions", "artifact_id", nil},
 		{"manifests", "artifact_id", nil},
 		{"packs", "artifact_id", map[string]string{"name": "c.id || o.name"}},
 		{"blobs", "artifact_id", map[string]string{"pack": "c.id || o.pack"}},
 		{"events", "artifact_id", map[string]string{"body": "REPLACE(o.body, o.artifact_id, c.id)"}},
 	} {
-		columns, err := columnNames(ctx, db, table.name)
-		if err != nil {
+		changed := map[string]string{table.key: "c.id", "created_at": "o.created_at - c.n * 1000000"}
+		maps.Copy(changed, table.changed)
+		if err := db.copy(ctx, table.name, changed, table.key+" = $1", s.original.ID); err != nil {
 			return err
 		}
-		for i, name := range columns {
-			if columns[i] = cmp.Or(table.changed[name], "o."+name); name == table.key {
-				columns[i] = "c.id"
-			} else if name == "created_at" {
-				columns[i] += " - c.age"
-			}
-		}
-		_, err = db.ExecContext(ctx, fmt.Sprintf(`WITH o AS MATERIALIZED (SELECT * FROM %s WHERE %s = $1) INSERT INTO %[1]s SELECT %[3]s FROM copies c CROSS JOIN o`,
-			table.name, table.key, strings.Join(columns, ", ")), s.original.ID)
-		if err != nil {
-			return fmt.Errorf("%s: %w", table.name, err)
-		}
 	}
-	_, err = db.ExecContext(ctx, `UPDATE usage SET (artifacts, bytes) = (SELECT COUNT(*), SUM(stored) FROM artifacts WHERE owner_id = user_id); `+after)
+	_, err := db.ExecContext(ctx, `UPDATE usage SET (artifacts, bytes) = (SELECT COUNT(*), SUM(stored) FROM artifacts WHERE owner_id = user_id); `+after)
 	return err
 }
 
@@ -168,30 +139,4 @@ func (s *seeded) copyPacks(ctx context.Context, packs []string) error {
 		}
 	}
 	return nil
-}
-
-func columnNames(ctx context.Context, db *sql.DB, table string) ([]string, error) {
-	rows, err := db.QueryContext(ctx, `SELECT * FROM `+table+` LIMIT 0`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	return names, cmp.Or(err, rows.Err())
-}
-
-func column(ctx context.Context, db *sql.DB, query string, args ...any) (values []string, err error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var value string
-		if err := rows.Scan(&value); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, rows.Err()
 }
