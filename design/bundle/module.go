@@ -184,6 +184,8 @@ func (m *module) readFile() (err error) {
 		m.source.options = literal(b.resolver.tsconfig(m.dir).options)
 	} else if m.pkg.Name == "react" || m.pkg.Name == "react-dom" {
 		m.source.text = explainReactErrors(m.source.text)
+	} else {
+		m.source.text = targetStyledComponents(m.source.text)
 	}
 	if m.source.text, err = m.expandMacros(m.source.text); err == nil && m.pkg == nil {
 		b.mu.Lock()
