@@ -36,6 +36,11 @@ func TestBuiltInLibraries(t *testing.T) {
 				`<script type="text/x-mathjax-config">MathJax.Hub.Config({tex2jax: {inlineMath: [["$", "$"]]}})</script><p>$\boldsymbol{x} \over y$`,
 			`document.querySelector(".mjx-mfrac .MJXc-TeX-math-BI") && [...document.fonts].some((f) => f.status === "loaded")`,
 		},
+		"outputs.html": {
+			`<script src="https://cdnjs.cloudflare.com/ajax/libs/require.js/2.1.10/require.min.js"></script><pre class="mermaid">` + diagram + `</pre>` + code +
+				`<script>define("chart", [], () => "plotted"); require(["chart"], (chart) => { window.chart = chart })</script>`,
+			`window.chart === "plotted" && ` + drawn + ` && ` + marked,
+		},
 		"layouts.html": {
 			`<p>a<script type="module">import m from "https://esm.sh/mermaid@11";` +
 				`const elkUrl = "https://cdnjs.cloudflare.com/ajax/libs/mermaid-layout-elk/0.1.9/mermaid-layout-elk.esm.min.mjs";` +

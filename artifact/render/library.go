@@ -10,11 +10,12 @@ type Libraries struct {
 	Mermaid   bool
 	Highlight bool
 	MathJax   bool
+	RequireJS bool
 }
 
 // With returns the libraries that are in either set.
 func (l Libraries) With(m Libraries) Libraries {
-	return Libraries{l.Mermaid || m.Mermaid, l.Highlight || m.Highlight, l.MathJax || m.MathJax}
+	return Libraries{l.Mermaid || m.Mermaid, l.Highlight || m.Highlight, l.MathJax || m.MathJax, l.RequireJS || m.RequireJS}
 }
 
 // The hosts of Google Fonts.
@@ -26,6 +27,7 @@ const (
 const (
 	mermaidFolder   = "mermaid/"
 	highlightFolder = "highlight/"
+	requireJSFile   = "requirejs/require.js"
 )
 
 // NoLayouts names a module that exports an empty list. It stands in for the ELK layouts, which our Mermaid has already.
@@ -58,6 +60,10 @@ func libraryFile(r Ref) string {
 		return NoLayouts
 	case "mathjax":
 		return mathJaxFile(r, file)
+	case "require.js", "requirejs": // every exported notebook loads it, for its interactive outputs
+		if r.Kind == Script && (file == "require.js" || file == "require.min.js") {
+			return requireJSFile
+		}
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
@@ -55,6 +56,8 @@ func (s *scanner) found(src *source, start, end int, r Ref) {
 		s.loads.Mermaid = true
 	case strings.HasPrefix(file, mathJaxFolder):
 		s.loads.MathJax = true
+	case file == requireJSFile:
+		s.loads.RequireJS = true
 	case file != "" && r.Kind == Style:
 		s.themed = true
 	case file != "":
@@ -114,7 +117,7 @@ func Rebase(path, mediaType string, src []byte, root string) []byte {
 		return src
 	}
 	mentions := func(word string) bool { return bytes.Contains(src, []byte(word)) }
-	if root == "/" && !mentions("mermaid") && !mentions("highlight") && !mentions("mathjax") && !mentions(GoogleFontsStyles) {
+	if root == "/" && !slices.ContainsFunc([]string{"mermaid", "highlight", "mathjax", "/require.", GoogleFontsStyles}, mentions) {
 		return src
 	}
 	out, _ := Rewrite(path, mediaType, src, served(path, root)) // only Markdown can fail

@@ -53,7 +53,9 @@ func (c *Checker) Files(ctx context.Context, app *cli.App, o publish.Options) (_
 
 // fetchLibraries keeps a first download from counting against a page's time.
 func (c *Checker) fetchLibraries(ctx context.Context, uses render.Libraries) {
-	for tool, used := range map[npmtool.Tool]bool{npmtool.Mermaid(): uses.Mermaid, npmtool.Highlight(): uses.Highlight, npmtool.MathJax(): uses.MathJax} {
+	for tool, used := range map[npmtool.Tool]bool{
+		npmtool.Mermaid(): uses.Mermaid, npmtool.Highlight(): uses.Highlight, npmtool.MathJax(): uses.MathJax, npmtool.RequireJS(): uses.RequireJS,
+	} {
 		if !used {
 			continue
 		}

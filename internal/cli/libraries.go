@@ -23,6 +23,7 @@ func (l *PageLibraries) Fetch(ctx context.Context, app *App, uses render.Librari
 		{uses.Mermaid, npmtool.Mermaid(), "diagrams will show as text"},
 		{uses.Highlight, npmtool.Highlight(), "code will not be highlighted"},
 		{uses.MathJax, npmtool.MathJax(), "maths will show as TeX"},
+		{uses.RequireJS, npmtool.RequireJS(), "interactive outputs may not show"},
 	} {
 		if !need.used || slices.Contains(l.tried, need.tool) {
 			continue

@@ -39,9 +39,18 @@ func MathJax() Tool {
 		"sha512-NOGEDTIM9+MrsqnjPEjVGNx4q0GQxqm61yQwSK+/5S59i26wId5IC5gNu9/bu8+CCVl5p9G2IHcAl/wJa+5+BQ=="}
 }
 
+// RequireJS loads the modules of a notebook's interactive outputs.
+func RequireJS() Tool {
+	return Tool{"requirejs", "requirejs", "2.3.8",
+		"sha512-7/cTSLOdYkNBNJcDMWf+luFvMriVm7eYxp4BcFCsAX0wF421Vyce5SXP17c+Jd5otXKGNehIonFlyQXSowL6Mw=="}
+}
+
+// ForPages returns the libraries that pages may load.
+func ForPages() []Tool { return []Tool{Mermaid(), Highlight(), MathJax(), RequireJS()} }
+
 // All returns every tool that Offprint uses on a platform.
 func All(goos, goarch string) []Tool {
-	return []Tool{Mermaid(), Highlight(), MathJax(), typeScriptFor(goos, goarch)}
+	return append(ForPages(), typeScriptFor(goos, goarch))
 }
 
 // fetchTimeout bounds a download, with the wait for another process's.

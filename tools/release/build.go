@@ -78,7 +78,7 @@ func (r *release) companions(ctx context.Context, t target) (p payload, err erro
 		}
 		files = slices.DeleteFunc(files, isSpare)
 		p.program = append(p.program, under(filepath.ToSlash(tool.Folder()), files)...)
-		licences, err := requireLicences(tool.Package, dir)
+		licences, err := toolLicences(tool, dir)
 		if err != nil {
 			return p, err
 		}
@@ -89,9 +89,10 @@ func (r *release) companions(ctx context.Context, t target) (p payload, err erro
 	return p, err
 }
 
-// isSpare picks most of the tools' bulk, which no page asks for: source maps, MathJax's readable copy, and fonts that it also has as WOFF.
+// isSpare picks most of the tools' bulk, which no page asks for: source maps, MathJax's readable copy,
+// RequireJS's optimiser, and fonts that MathJax also has as WOFF.
 func isSpare(f file) bool {
-	return strings.HasPrefix(f.name, "unpacked/") || slices.Contains([]string{".map", ".eot", ".otf"}, filepath.Ext(f.name))
+	return strings.HasPrefix(f.name, "unpacked/") || f.name == "bin/r.js" || slices.Contains([]string{".map", ".eot", ".otf"}, filepath.Ext(f.name))
 }
 
 // output runs a program in the repository's root, with env added to its environment.

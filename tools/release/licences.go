@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/offprint-dev/offprint/internal/npmtool"
 )
 
 var licenceName = sync.OnceValue(func() *regexp.Regexp {
@@ -33,6 +35,13 @@ func requireLicences(what, dir string) ([]file, error) {
 		err = fmt.Errorf("%s has no licence in %s, so it cannot be shipped", what, dir)
 	}
 	return files, err
+}
+
+func toolLicences(tool npmtool.Tool, dir string) ([]file, error) {
+	if tool == npmtool.RequireJS() { // its one notice is the head of its script
+		return []file{{"require.js", filepath.Join(dir, "require.js"), plain}}, nil
+	}
+	return requireLicences(tool.Package, dir)
 }
 
 // goLicences lists the licences of Go and of each module that is linked for a target, under their import paths.

@@ -73,7 +73,7 @@ func packed(t *testing.T, platform, formats string) (*release, payload) {
 	target := r.targets[0]
 	for _, tool := range npmtool.All(target.os, target.arch) {
 		dir := filepath.Join(assert.Must(os.UserCacheDir()), "offprint", tool.Folder())
-		for name, mode := range map[string]fs.FileMode{"package.json": 0o600, "LICENSE": 0o600, "lib/a.js.map": 0o600, "unpacked/a.js": 0o600, "lib/tsc": 0o700} {
+		for name, mode := range map[string]fs.FileMode{"package.json": 0o600, "LICENSE": 0o600, "require.js": 0o600, "lib/a.js.map": 0o600, "unpacked/a.js": 0o600, "lib/tsc": 0o700} {
 			put(t, filepath.Join(dir, name), name, mode)
 		}
 	}
@@ -97,7 +97,7 @@ func TestArchiveIsWholeAndRepeatable(t *testing.T) {
 	}
 	testbin.Contains(t, listing, "755 publisher\n", "644 LICENSE\n", "644 docs/commands.md\n", "755 tools/typescript-darwin-arm64-",
 		"644 licenses/npm/mermaid/LICENSE\n", "644 licenses/go/std/LICENSE\n", "644 licenses/go/modernc.org/sqlite/LICENSE\n",
-		"644 licenses/go/github.com/evanw/esbuild/internal/xxhash/LICENSE.txt\n")
+		"644 licenses/npm/requirejs/require.js\n", "644 licenses/go/github.com/evanw/esbuild/internal/xxhash/LICENSE.txt\n")
 	if strings.Contains(listing, ".map") || strings.Contains(listing, "unpacked") || strings.Contains(listing, "testscript") {
 		t.Errorf("the archive holds what no command uses:\n%s", listing)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/offprint-dev/offprint/artifact"
@@ -42,13 +43,13 @@ func readLibrary(ctx context.Context, name string) ([]byte, error) {
 		return []byte("export default [];\n"), nil
 	}
 	missing := artifact.Errorf(artifact.CodeNotFound, "no built-in library has the file %q", name)
-	tools := map[string]npmtool.Tool{"mermaid": npmtool.Mermaid(), "highlight": npmtool.Highlight(), "mathjax": npmtool.MathJax()}
+	tools := npmtool.ForPages()
 	toolName, file, _ := strings.Cut(name, "/")
-	tool, ok := tools[toolName]
-	if !ok || !fs.ValidPath(file) {
+	i := slices.IndexFunc(tools, func(t npmtool.Tool) bool { return t.Name == toolName })
+	if i < 0 || !fs.ValidPath(file) {
 		return nil, missing
 	}
-	dir, err := tool.Dir(ctx)
+	dir, err := tools[i].Dir(ctx)
 	if err != nil {
 		return nil, err
 	}
