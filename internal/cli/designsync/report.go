@@ -18,6 +18,8 @@ const (
 	// shownNames and shownWarnings keep a first sync of a large system to a screen. The verdict's file has them all.
 	shownNames    = 8
 	shownWarnings = 5
+	// An error that comes up in more places than shownPlaces has one cause, and is printed once.
+	shownPlaces = 3
 )
 
 // report tells a person a verdict: problems first, so that the outcome and its URL are the last lines.
@@ -202,9 +204,21 @@ func (r report) printProblems() {
 			ids[problem] = append(ids[problem], p.ID)
 		}
 	}
+	places := map[string][]design.Problem{}
 	for _, p := range problems {
-		who := ids[p][0]
-		if more := len(ids[p]) - 1; more > 0 {
+		places[p.Message] = append(places[p.Message], p)
+	}
+	for _, p := range problems {
+		who, more := ids[p][0], len(ids[p])-1
+		if same := places[p.Message]; len(same) > shownPlaces {
+			if p != same[0] {
+				continue
+			}
+			for _, other := range same[1:] {
+				more += len(ids[other])
+			}
+		}
+		if more > 0 {
 			who += fmt.Sprintf(" and %d more", more)
 		}
 		printBroken(r.app, who, &p)
