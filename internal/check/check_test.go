@@ -60,6 +60,15 @@ func expect(t *testing.T, r *check.Report, want ...string) {
 	}
 }
 
+func TestAWideListingIsOneFault(t *testing.T) {
+	t.Parallel()
+	line := func(id string, n int) string { return "<span id=" + id + ">" + strings.Repeat("x", n) + "</span>\n" }
+	r := checkFolder(t, check.Options{}, map[string]string{
+		"index.html": "<!doctype html><pre>" + line("a", 90) + line("b", 200) + line("c", 100) + "</pre><pre>" + line("d", 90) + "</pre>",
+	})
+	expect(t, r, "index.html:0 overflow span#b", "index.html:0 overflow span#d")
+}
+
 func TestFaultsArePlacedInTheirSources(t *testing.T) {
 	t.Parallel()
 	var reached atomic.Bool

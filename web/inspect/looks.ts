@@ -103,7 +103,14 @@ function stickingOut(parent: Element, width: number): [Element, number][] {
 export function tooWide(): Problem[] {
   const root = document.scrollingElement ?? document.documentElement;
   if (!root || root.scrollWidth <= innerWidth + 1) return [];
-  const found = stickingOut(document.documentElement, innerWidth).sort(([, a], [, b]) => b - a);
+  // The runs of one text, such as the tokens of a listing, have one cure, so the widest stands for them.
+  const texts = new Set<Node | null>();
+  const found = stickingOut(document.documentElement, innerWidth)
+    .sort(([, a], [, b]) => b - a)
+    .filter(([element]) => {
+      if (!element.textContent || getComputedStyle(element).display !== "inline") return true;
+      return !texts.has(element.parentNode) && texts.add(element.parentNode);
+    });
   if (!found.length) found.push([document.documentElement, root.scrollWidth]);
   return found.slice(0, MOST_NAMED).map(([element, reach]) => ({
     code: "overflow",
