@@ -42,6 +42,7 @@ export interface ListData {
   limit: number;
   first: List<Listed>;
   thumbnails: boolean;
+  login: boolean;
 }
 
 export interface LaunchData {

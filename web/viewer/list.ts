@@ -43,7 +43,7 @@ function row(artifact: Listed, thumbnails: boolean): HTMLElement {
   );
 }
 
-function empty(query: string, scope: string): HTMLElement {
+function empty(query: string, scope: string, login: boolean): HTMLElement {
   if (query) {
     return h(
       "div",
@@ -60,6 +60,7 @@ function empty(query: string, scope: string): HTMLElement {
     { class: "message" },
     h("h2", {}, "Publish your first page"),
     h("p", {}, "Any Markdown or HTML file, or a folder of them, becomes a private page with a history."),
+    login && command(`publisher login ${location.origin}${boot.base}`),
     command("publisher publish report.md --open"),
     h("p", {}, "Publish it again, and the open tab updates."),
   );
@@ -76,7 +77,7 @@ function steer(event: KeyboardEvent, search: HTMLInputElement, rows: HTMLElement
   next.focus();
 }
 
-export function showList({ query, scope, limit, first, thumbnails }: ListData) {
+export function showList({ query, scope, limit, first, thumbnails, login }: ListData) {
   const search = h("input", {
     type: "search",
     placeholder: "Search",
@@ -92,7 +93,7 @@ export function showList({ query, scope, limit, first, thumbnails }: ListData) {
   function show(page: List<Listed>) {
     rows.append(...page.items.map((item) => row(item, thumbnails)));
     const more = h("button", { class: "button", onclick: () => attempt(() => load(page.next_cursor)) }, "Show more");
-    footer.replaceChildren(page.next_cursor ? more : rows.childElementCount ? "" : empty(query, scope));
+    footer.replaceChildren(page.next_cursor ? more : rows.childElementCount ? "" : empty(query, scope, login));
     status.textContent = `${count(rows.childElementCount, "artifact")} shown`;
   }
 

@@ -21,6 +21,8 @@ type listData struct {
 	First api.List[api.Listed] `json:"first"`
 	// Thumbnails says that the server makes them.
 	Thumbnails bool `json:"thumbnails"`
+	// Login says that the server is not the user's own, so their commands reach it only after a login.
+	Login bool `json:"login"`
 }
 
 func (h *handler) list(w http.ResponseWriter, r *http.Request, actor artifact.Actor) error {
@@ -33,9 +35,10 @@ func (h *handler) list(w http.ResponseWriter, r *http.Request, actor artifact.Ac
 	if err != nil {
 		return err
 	}
+	login := actor.User.ID != h.core.Owner.User.ID
 	h.render(w, r, screen{
 		Title: "Artifacts",
-		Boot:  boot{Screen: "list", Data: listData{query, scope, listPage, first, h.thumbnails.Available(r.Context())}},
+		Boot:  boot{Screen: "list", Data: listData{query, scope, listPage, first, h.thumbnails.Available(r.Context()), login}},
 	})
 	return nil
 }

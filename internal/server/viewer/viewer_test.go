@@ -104,6 +104,13 @@ func TestHistory(t *testing.T) {
 	waitText(shell, "#view", "Publish your first page")
 }
 
+func TestANewcomerIsToldToLogIn(t *testing.T) {
+	s := testserver.Start(t)
+	ann, _ := s.User(t, "ann")
+	tab := browsertest.Open(t, s.SignInURL(t, ann, ""))
+	tab.Wait(`document.querySelector("#view")?.textContent.includes("publisher login " + location.origin)`)
+}
+
 func TestDownloads(t *testing.T) {
 	s := testserver.Start(t)
 	files := map[string]string{"index.html": "<h1>Same</h1>", "copy.html": "<h1>Same</h1>", "é/empty.txt": "", "z.bin": "\x00\xff"}
