@@ -101,6 +101,27 @@ func TestTwoPeople(t *testing.T) {
 	ann.Wait(`!document.querySelector(".comments-list textarea, [aria-label=Resolve]")`)
 }
 
+func TestASelectionIsOfferedOnce(t *testing.T) {
+	s := testserver.Start(t)
+	tab := browsertest.Open(t, s.Publish(t, "", "report.md", map[string]string{"report.md": report}).OpenURL)
+	page := tab.Frame()
+	page.Wait(`document.querySelector("strong")`)
+	page.Eval(`getSelection().selectAllChildren(document.querySelector("strong"))`)
+	tab.Click(".comments-offer")
+	tab.Wait(`document.querySelector(".comments-draft")`)
+	tab.Eval(`window.offers = 0; new MutationObserver((changes) => {
+		offers += changes.filter((c) => c.addedNodes[0]?.matches?.(".comments-offer")).length
+	}).observe(document.body, {childList: true, subtree: true})`)
+	// The steps are spaced because the page merges reports that come close together.
+	page.Eval(`dispatchEvent(new Event("resize"));
+		setTimeout(() => getSelection().removeAllRanges(), 200);
+		setTimeout(() => getSelection().selectAllChildren(document.querySelector("h1")), 400);
+		setTimeout(() => { window.done = true }, 600)`)
+	page.Wait(`window.done`)
+	tab.Wait(`document.querySelector(".comments-offer")`)
+	equal(t, tab.Text(`String(offers)`), "1")
+}
+
 // With one host the frame's origin is opaque.
 func TestScriptedText(t *testing.T) {
 	s := testserver.Start(t, func(c *server.Config) { c.SingleHost = true })

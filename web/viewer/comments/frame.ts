@@ -29,15 +29,20 @@ function readAnchor(given: unknown): Anchor | undefined {
 
 export function listenToPage(page: PageLink, writable: boolean, listener: Listener) {
   let selected: Anchor | undefined;
+  // The page reports its selection again when the panel resizes it, and that one is already being commented on.
+  let taken = false;
   const offer = h("button", { class: "button comments-offer" }, icon("comment"), "Comment");
   offer.addEventListener("click", () => {
     offer.remove();
+    taken = true;
     if (selected) listener.start(selected);
   });
   page.onReady(() => offer.remove());
   page.handle("comments.select", ({ anchor, x, y }) => {
+    const before = JSON.stringify(selected);
     selected = readAnchor(anchor);
-    if (!selected || !writable) return offer.remove();
+    taken &&= JSON.stringify(selected) === before;
+    if (!selected || !writable || taken) return offer.remove();
     if (!offer.isConnected) byId("view").append(offer);
     const frame = byId("frame").getBoundingClientRect();
     const within = (at: number, room: number) => Math.max(8, Math.min(at || 0, room - 8));
