@@ -14,7 +14,7 @@ func (p *Period) Set(text string) error {
 	_, isDate := parseDate(text)
 	d, ok := parseLifetime(text)
 	if !ok || isDate {
-		return artifact.Usagef("give a length of time such as 12h or 2d")
+		return artifact.Usagef("give a number and a unit (s, m, h, d, w or y), such as 30d")
 	}
 	*p = Period(d)
 	return nil
