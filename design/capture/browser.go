@@ -35,6 +35,7 @@ func (b *Browser) run(ctx context.Context) {
 		return
 	}
 	defer stop()
+	browser.FavourThroughput(root)
 	// On a failure, whoever needs a tab will try again, and report that.
 	if t, err := openTab(root); err == nil {
 		b.spare <- t

@@ -1,4 +1,4 @@
-// Package proctree lists what a process has started, for tests and benchmarks on Linux.
+// Package proctree lists what a process has started, on Linux.
 package proctree
 
 import (
