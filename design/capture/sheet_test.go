@@ -99,6 +99,15 @@ func TestAWaitingStoryIsNotDisturbed(t *testing.T) {
 	checkSheetsChangeNothing(t, bodies)
 }
 
+func TestNeighboursOnASheetLeaveNoTrace(t *testing.T) {
+	t.Parallel()
+	const tall = `<p style="height:250px">text`
+	checkSheetsChangeNothing(t, []string{
+		`<p>text`, `<p>over<script>top.document.documentElement.style.filter = "invert()"</script>`,
+		tall + `<script>onpagehide = () => document.cookie = "k=1"</script>`, tall, `<p>cookie: <script>document.write(document.cookie)</script>`,
+	})
+}
+
 func TestRandomStoriesLookTheSameOnASheet(t *testing.T) {
 	t.Parallel()
 	declarations := rapid.SampledFrom(strings.Split(`height:%dpx;margin-top:%dpx;padding:%dpx 0;width:%dpx;font-size:%dpx;line-height:%dpx;`+

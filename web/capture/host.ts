@@ -66,12 +66,15 @@ function leftovers(): Leftovers {
 
 /** Removes the oldest stories. */
 function remove(count: number): Leftovers {
+  const before = leftovers();
   for (const { story, mount } of slides.splice(0, count)) {
     story.end();
     mount.remove();
   }
   tampering.takeRecords();
-  return slides.length > 0 ? "" : leftovers();
+  if (slides.length === 0) return leftovers();
+  // The story that stays may be waiting, so nothing would clear up what these did as they left.
+  return leftovers() === before ? "" : "tab";
 }
 
 /** Waits until the tab has taken the size that it was given. */
@@ -124,6 +127,7 @@ async function show(request: Request): Promise<Shown> {
 
 /** Shows a band of each of the oldest stories, one below the other. */
 function arrange(bands: Band[]): number {
+  if (slides.length > 1 && leftovers() === "tab") throw new Error("a story may have drawn over the others");
   let y = 0;
   for (const [i, { top, height }] of bands.entries()) {
     const { mount, frame } = slide(i);
