@@ -121,7 +121,7 @@ func slowestRow(name string, timings []*timing, everyday bool) row {
 	}
 	r := timeRow(name, worst[:1], worst[1:], 0)
 	r.measured, r.floor = strings.Join(cells[0], " / ")+" ms", strings.Join(cells[1], " / ")+" ms"
-	if r.target, r.met = "none", true; everyday {
+	if r.target, r.met = "", true; everyday {
 		r.target, r.met = fmt.Sprintf("each under %g ms", milliseconds(everydayLimit)), worst[0] < everydayLimit
 	}
 	return r

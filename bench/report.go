@@ -53,7 +53,9 @@ func table(rows []row) string {
 	b.WriteString("| Measure | Offprint | Floor | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|\n")
 	for _, r := range rows {
 		met := "**no**"
-		if r.met {
+		if r.target == "" {
+			met = ""
+		} else if r.met {
 			met = "yes"
 		}
 		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n", r.name, r.measured, r.floor, r.ratio, r.target, met)
