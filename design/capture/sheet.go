@@ -16,6 +16,10 @@ type band struct {
 	Height int `json:"height"`
 }
 
+func (b band) within(viewport int) bool {
+	return b.Top >= 0 && b.Height >= guard && b.Top+b.Height <= viewport
+}
+
 // slide is a story that has been shown, and waits in its frame for its picture.
 type slide struct {
 	task

@@ -61,6 +61,8 @@ func TestInkFarFromEveryBoxIsInThePicture(t *testing.T) {
 		"p{height:0;padding:0;line-height:600px}",
 		"p::after{content:'far';position:fixed;bottom:0}",
 		"p::first-letter{text-shadow:0 300px red}",
+		"p{text-decoration:underline 90px}",
+		"p::first-letter{background:red;padding-bottom:100px}",
 		"p::first-line{text-shadow:0 300px red}",
 		"p{display:list-item;margin-left:40px}p::marker{text-shadow:0 300px red}",
 		"html{background:linear-gradient(white 300px,red 0) 0 0/9px 500px no-repeat}",
@@ -77,6 +79,9 @@ func TestInkFarFromEveryBoxIsInThePicture(t *testing.T) {
 		bodies = append(bodies, "<style>"+css+"</style><div><p>text</p></div>")
 	}
 	checkSheetsChangeNothing(t, append(bodies,
+		`<script>innerHeight = 2000</script><p style="position:fixed;bottom:0;margin:0">far`,
+		`<script>innerHeight = 100</script><p style="margin:60px 0;line-height:90px">near<br>far`,
+		`<div><template shadowrootmode="open">near<i style="position:fixed;bottom:0">far</i></template></div>`,
 		`<svg width="9" height="9" overflow="visible"><path d="M0 300h90" stroke="red"/></svg>`,
 		`<p>text<dialog id="d" style="margin:0">open</dialog><style>::backdrop{top:300px}</style><script>d.showModal()</script>`,
 		`<p id="p"></p>text<script>p.attachShadow({ mode: "closed" }).innerHTML = '<i style="position:fixed;bottom:0">far'</script>`,
@@ -106,6 +111,13 @@ func TestNeighboursOnASheetLeaveNoTrace(t *testing.T) {
 		`<p>text`, `<p>over<script>top.document.documentElement.style.filter = "invert()"</script>`,
 		tall + `<script>onpagehide = () => document.cookie = "k=1"</script>`, tall, `<p>cookie: <script>document.write(document.cookie)</script>`,
 	})
+}
+
+func TestAStoryThatStirsWhileWaitingIsTakenAgain(t *testing.T) {
+	t.Parallel()
+	// The next story sets it off, as something in real time could.
+	const next = `<p>next<script>for (let i = 0; i < top.length; i++) top[i].stir?.()</script>`
+	checkSheetsChangeNothing(t, []string{`<p id="p">text<script>stir = () => p.remove()</script>`, next})
 }
 
 func TestRandomStoriesLookTheSameOnASheet(t *testing.T) {

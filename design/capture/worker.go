@@ -111,7 +111,11 @@ func (w *worker) show(ctx context.Context, t task) error {
 	if err != nil {
 		return err
 	}
-	if fault != nil {
+	if fault != nil && len(w.sheet) > 0 { // a story that waits may be the cause
+		w.todo = slices.Insert(w.todo, 0, t)
+		w.discard()
+		return nil
+	} else if fault != nil {
 		s = shown{Status: design.Error, Message: fault.Error()}
 	}
 	result := Result{Status: s.Status, Message: s.Message, Stack: s.Stack, Skip: s.Skip, Blocked: mergeBlocked(s.Outside, refused)}
@@ -120,7 +124,7 @@ func (w *worker) show(ctx context.Context, t task) error {
 		return nil
 	}
 
-	if s.Band.Height == 0 || t.whole {
+	if !s.Band.within(t.Variant.Height) || t.whole {
 		s.Band, s.Waits = band{Height: t.Variant.Height}, false
 	}
 	w.sheet = append(w.sheet, slide{task: t, result: result, band: s.Band, content: s.Content})

@@ -32,6 +32,8 @@ interface Slide {
   frame: HTMLIFrameElement;
   win: Realm;
   story: Story;
+  /** Is set while the story waits. */
+  disturbed?: () => boolean;
 }
 
 /** The stories whose pictures are yet to be taken, oldest first. */
@@ -108,14 +110,15 @@ async function show(request: Request): Promise<Shown> {
   usedStorage = false;
   for (const storage of [localStorage, sessionStorage]) if (storage.length > 0) storage.clear();
 
-  const { win, story } = addSlide(request);
+  const added = addSlide(request);
+  const { win, story } = added;
   const outcome = await story.run(request.html);
   if (outcome.status === "error") return { ...outcome, content: 0, outside: [] };
 
   const asked = win.performance.getEntriesByType("resource").map(({ name }) => name);
-  const band = content(win) <= request.height ? story.band() : undefined;
+  const band = content(win) <= request.height ? story.band(request.height) : undefined;
   const waits = band && story.inert && !leftovers();
-  if (waits) story.end();
+  if (waits) added.disturbed = story.park();
   return {
     ...outcome,
     content: content(win),
@@ -127,7 +130,9 @@ async function show(request: Request): Promise<Shown> {
 
 /** Shows a band of each of the oldest stories, one below the other. */
 function arrange(bands: Band[]): number {
-  if (slides.length > 1 && leftovers() === "tab") throw new Error("a story may have drawn over the others");
+  if (slides.length > 1 && (leftovers() === "tab" || slides.some((waiting) => waiting.disturbed?.()))) {
+    throw new Error("a story may not look as it would alone");
+  }
   let y = 0;
   for (const [i, { top, height }] of bands.entries()) {
     const { mount, frame } = slide(i);

@@ -24,6 +24,7 @@ const contained = Object.entries({
   "backdrop-filter": "none",
   "text-shadow": "none",
   "text-underline-offset": "auto",
+  "text-decoration-thickness": "auto",
   "border-image-source": "none",
   "-webkit-box-reflect": "none",
   "content-visibility": "visible",
@@ -34,6 +35,16 @@ const contained = Object.entries({
   scale: "none",
   "offset-path": "none",
   zoom: "1",
+});
+
+/** A first line, first letter or marker with these values draws only where its text is. */
+const unadorned = Object.entries({
+  "text-shadow": "none",
+  "text-decoration-line": "none",
+  "box-shadow": "none",
+  "border-width": "0px",
+  "outline-style": "none",
+  padding: "0px",
 });
 
 /** A box with these values only fills itself with its background colour. */
@@ -72,9 +83,9 @@ class Search {
   readonly #range: Range;
   #elements = 0;
 
-  constructor(win: Realm) {
+  constructor(win: Realm, viewport: number) {
     this.#win = win;
-    this.#viewport = win.innerHeight;
+    this.#viewport = viewport;
     this.#range = win.document.createRange();
   }
 
@@ -82,7 +93,8 @@ class Search {
   visit(element: Element, onlyBackdropsAbove: boolean): boolean {
     const style = this.#win.getComputedStyle(element);
     if (style.display === "none") return true;
-    if (++this.#elements > mostElements || !has(style, contained) || this.#hasStrayParts(element, style)) return false;
+    if (++this.#elements > mostElements || element.shadowRoot) return false;
+    if (!has(style, contained) || this.#hasStrayParts(element, style)) return false;
 
     const box = element.getBoundingClientRect();
     const backdrop = onlyBackdropsAbove && this.#isBackdrop(element, style, box);
@@ -102,7 +114,7 @@ class Search {
     if (of("::before").content !== "none" || of("::after").content !== "none") return true;
     if (/^inline$|flex|grid/.test(display)) return false;
     const parts = ["::first-line", "::first-letter", ...(display.includes("list-item") ? ["::marker"] : [])];
-    return parts.map(of).some((style) => style.textShadow !== "none" || style.boxShadow !== "none");
+    return parts.some((part) => !has(of(part), unadorned));
   }
 
   /** Whether the element is a large wrapper that neither draws an edge in the viewport, nor cuts one. */
@@ -125,15 +137,15 @@ class Search {
   }
 }
 
-/** Returns the band of a story that has no shadow trees, if one can be told. */
-export function findBand(win: Realm): Band | undefined {
+/** Returns the band of a story that has no shadow trees, if one can be told. A story may mock its innerHeight. */
+export function findBand(win: Realm, viewport: number): Band | undefined {
   const { documentElement: root, body } = win.document;
   if (!body || win.document.querySelector(unruly)) return undefined;
   // The background of either is that of the whole viewport.
   if ([root, body].some((element) => win.getComputedStyle(element).backgroundImage !== "none")) return undefined;
-  const search = new Search(win);
+  const search = new Search(win, viewport);
   if (!search.visit(root, true)) return undefined;
   const top = Math.max(0, Math.floor(search.top - slack));
-  const bottom = Math.min(win.innerHeight, Math.ceil(search.bottom + slack));
+  const bottom = Math.min(viewport, Math.ceil(search.bottom + slack));
   return bottom - top > slack ? { top, height: bottom - top } : undefined;
 }

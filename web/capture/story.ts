@@ -79,8 +79,8 @@ export class Story {
   }
 
   /** The rows that the story draws on, if they are known and the story cannot tell that the others are cut off. */
-  band(): Band | undefined {
-    return this.#scene.hasShadowTrees || this.#frames.watchesIntersections ? undefined : findBand(this.#win);
+  band(viewport: number): Band | undefined {
+    return this.#scene.hasShadowTrees || this.#frames.watchesIntersections ? undefined : findBand(this.#win, viewport);
   }
 
   /** Whether the story will look the same however long it waits, and after it has lost the focus. */
@@ -88,6 +88,14 @@ export class Story {
     const { document } = this.#win;
     const selects = document.getSelection()?.type === "Range";
     return this.#resting && !this.#work.opaque && !selects && !document.querySelector(":focus");
+  }
+
+  /** Ends the story, and returns a test of whether something in real time has changed it since. */
+  park(): () => boolean {
+    const { document } = this.#win;
+    this.end();
+    this.#scene.changed();
+    return () => this.#win.document !== document || this.#scene.changed();
   }
 
   end(): void {
